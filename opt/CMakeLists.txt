@@ -1,0 +1,1 @@
+rtlcc_library(opt rtlcc_rtl)

@@ -1,0 +1,25 @@
+// Everything besides the sequence itself that decides what a sequence makes of a function.
+#pragma once
+
+#include <cstdint>
+
+namespace rtlcc::opt {
+
+enum class Assignment : std::uint8_t { Early, Late };
+enum class Goal : std::uint8_t { Speed, Size };
+
+// What runs implicitly after each active phase (Jantz 5.1 to 5.3).
+enum class Cleanup : std::uint8_t { None, Copies, Remap, Both };
+
+struct Options {
+  Assignment assignment = Assignment::Early;
+  Goal goal = Goal::Speed;
+  Cleanup cleanup = Cleanup::None;
+  bool conservative_copies = false;  // Propagate a copy only if it then disappears (Jantz 6.1).
+  bool argument_hints = false;       // k prefers the register that a call wants (Jantz 5.4).
+  bool local_remap = false;          // s renames a live range that blocks it (Jantz 6.2).
+  bool tail_calls = false;
+  bool operator==(const Options&) const = default;
+};
+
+}  // namespace rtlcc::opt

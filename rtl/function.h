@@ -1,0 +1,156 @@
+// A function instance: flat arrays that copy cheaply, with analyses cached beside them.
+// FunctionBuilder makes one and Editor changes one; everything else only reads.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "rtl/facts.h"
+#include "rtl/make.h"
+
+namespace rtlcc::rtl {
+
+class Cfg;
+class Dominators;
+class Escapes;
+class Liveness;
+class Loops;
+class Target;
+
+// Where an instruction came from. It is no part of an instance's identity.
+struct Origin {
+  std::uint32_t line = 0;  // 0: unknown.
+  std::uint16_t file = 0;  // An index into Module::files.
+  // Of a conditional branch, switch or computed goto: twice its number in the unoptimized
+  // function, counted from 1, plus one while its condition is reversed. Copies keep it.
+  std::uint16_t tag = 0;
+  bool operator==(const Origin&) const = default;
+};
+
+struct Insn {
+  Expr rtl = nullptr;
+  Origin origin;
+};
+
+// What has been done to the loop that a block heads.
+using Marks = std::uint8_t;
+inline constexpr Marks kUnrolled = 1;
+inline constexpr Marks kInverted = 2;
+
+// Only a block's last instruction may be a terminator. Without one, or after a conditional one,
+// control falls into the next block. Nothing branches to block 0.
+struct Block {
+  std::uint32_t first = 0;
+  std::uint32_t stop = 0;
+  std::uint32_t first_target = 0;
+  std::uint32_t target_count = 0;
+  Expr address = nullptr;  // The Symbol that `&&label` gives. Such a block is never removed.
+  Marks marks = 0;
+
+  std::uint32_t size() const { return stop - first; }
+  bool empty() const { return first == stop; }
+  InsnId front() const { return InsnId(first); }
+  InsnId back() const { return InsnId(stop - 1); }
+  IdRange<InsnId> insns() const { return {first, stop}; }
+};
+
+enum class SlotKind : std::uint8_t {
+  Local,
+  Spill,
+  // Stack arguments of this function, at `offset` from the stack pointer on entry. A negative
+  // offset asks for room just below them, where a variadic function stores its registers.
+  Incoming,
+  // Stack arguments of one call, which names the slot. All such slots start at the stack pointer.
+  Outgoing,
+};
+
+struct Slot {
+  std::int64_t size = 0;
+  std::int32_t align = 1;
+  std::int32_t offset = 0;
+  SlotKind kind = SlotKind::Local;
+  bool operator==(const Slot&) const = default;
+};
+
+enum class Stage : std::uint8_t {
+  Unassigned,  // Values are in pseudos; machine registers appear only around calls and returns.
+  Assigned,
+  Finished,  // The frame is laid out, so no slots remain. Phases no longer apply.
+};
+
+struct Properties {
+  Stage stage = Stage::Unassigned;
+  bool calls_setjmp = false;
+  bool frame_pointer = false;  // It moves the stack pointer itself, or asks for its frame.
+  bool operator==(const Properties&) const = default;
+};
+
+class Function {
+ public:
+  const Target& target() const { return *target_; }
+  std::string_view name() const { return symbol_->name(); }
+  const Properties& properties() const { return properties_; }
+  bool assigned() const { return properties_.stage != Stage::Unassigned; }
+  Unit unit_count() const { return unit_count_; }  // Above every unit in use.
+
+  std::span<const Insn> insns() const { return insns_; }
+  const Insn& insn(InsnId id) const { return insns_[id]; }
+  const Expr& rtl(InsnId id) const { return insns_[id].rtl; }
+  IdRange<InsnId> insn_ids() const { return {0, static_cast<std::uint32_t>(insns_.size())}; }
+
+  std::size_t block_count() const { return blocks_.size(); }
+  IdRange<Label> labels() const { return {0, static_cast<std::uint32_t>(blocks_.size())}; }
+  const Block& block(Label label) const { return blocks_[label]; }
+  std::span<const Insn> insns(Label label) const {
+    return insns().subspan(block(label).first, block(label).size());
+  }
+  // The labels that the block's terminator names.
+  std::span<const Label> targets(Label label) const {
+    return std::span(targets_).subspan(block(label).first_target, block(label).target_count);
+  }
+  // The operator of the block's terminator, or Nop.
+  Op control(Label label) const {
+    return block(label).empty() ? Op::Nop : facts(rtl(block(label).back())).control;
+  }
+  bool falls_through(Label label) const {
+    return block(label).empty() || facts(rtl(block(label).back())).falls_through;
+  }
+  // The condition of a block that ends in a Branch.
+  Expr condition(Label label) const { return first_effect(rtl(block(label).back()))->left(); }
+
+  std::span<const Slot> slots() const { return slots_; }
+  const Slot& slot(SlotId id) const { return slots_[id]; }
+  Expr slot_address(SlotId id) const;
+
+  // Computed on first use and shared by copies; Editor::commit drops those that went stale.
+  // One Function object belongs to one thread at a time.
+  const Cfg& cfg() const;
+  const Dominators& dominators() const;
+  const Loops& loops() const;
+  const Liveness& liveness() const;
+  const Escapes& escapes() const;
+
+  // Drops the analyses that are not shared with other instances, before the function is stored.
+  void forget_dataflow() const;
+
+ private:
+  friend class Editor;
+  friend class FunctionBuilder;
+
+  const Target* target_ = nullptr;
+  Expr symbol_ = nullptr;
+  Properties properties_;
+  Unit unit_count_ = kFirstPseudo;
+  std::vector<Insn> insns_;
+  std::vector<Block> blocks_;
+  std::vector<Label> targets_;
+  std::vector<Slot> slots_;
+
+  mutable std::shared_ptr<const Cfg> cfg_;
+  mutable std::shared_ptr<const Dominators> dominators_;
+  mutable std::shared_ptr<const Loops> loops_;
+  mutable std::shared_ptr<const Liveness> liveness_;
+  mutable std::shared_ptr<const Escapes> escapes_;
+};
+
+}  // namespace rtlcc::rtl

@@ -1,0 +1,76 @@
+// A translation unit: functions, data, and what the linker must know about their names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rtl/function.h"
+
+namespace rtlcc::rtl {
+
+enum class Binding : std::uint8_t { Local, Global, Weak, Common };
+enum class Visibility : std::uint8_t { Default, Hidden, Protected, Internal };
+
+struct Linkage {
+  Binding binding = Binding::Global;
+  Visibility visibility = Visibility::Default;
+  std::string section;  // Empty: the usual one.
+  int align = 1;
+  bool keep = false;  // Emitted even if nothing refers to it.
+  bool operator==(const Linkage&) const = default;
+};
+
+enum class Inlining : std::uint8_t { Default, Hinted, Always, Never };
+
+struct Definition {
+  Function body;
+  Linkage linkage;
+  Inlining inlining = Inlining::Default;
+  bool inline_only = false;  // A C99 inline definition: calls may use it, but it is not emitted.
+  std::optional<int> constructor;  // The priority; 65535 if none was given.
+  std::optional<int> destructor;
+  Origin origin;
+};
+
+// An address stored within a variable, in place of the bytes at `offset`.
+struct Pointer {
+  std::int64_t offset = 0;
+  std::string symbol;
+  std::int64_t addend = 0;
+  std::string minus;  // If not empty, a symbol to subtract: `&&a - &&b`.
+  int size = 4;
+  bool operator==(const Pointer&) const = default;
+};
+
+// Names that start with ".L", such as those of string literals, stay out of the symbol table.
+struct Variable {
+  std::string name;
+  Linkage linkage;
+  std::int64_t size = 0;
+  bool read_only = false;
+  bool thread_local_storage = false;
+  std::string bytes;              // The start of the initial value; the rest is zero.
+  std::vector<Pointer> pointers;  // In order of offset.
+  bool operator==(const Variable&) const = default;
+};
+
+// A name without storage here: another name for `alias_of` or, if that is empty, an undefined
+// symbol that is weak or not of default visibility.
+struct Declaration {
+  std::string name;
+  Linkage linkage;
+  std::string alias_of;
+  bool operator==(const Declaration&) const = default;
+};
+
+struct Module {
+  const Target* target = nullptr;
+  std::vector<std::string> files;  // The first is the main source file.
+  std::vector<Definition> functions;
+  std::vector<Variable> variables;
+  std::vector<Declaration> declarations;
+  std::vector<std::string> assembly;  // File-scope asm statements.
+};
+
+}  // namespace rtlcc::rtl

@@ -1,0 +1,98 @@
+// All that the frontend and the phases know about a machine. The steps after the last phase ask
+// for more, through rtl/backend.h.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "rtl/convention.h"
+
+namespace rtlcc::rtl {
+
+class Backend;
+class Expansion;
+
+struct Machine {
+  std::string_view name;
+
+  // C's types. `long` is as wide as a pointer, and every scalar is aligned to its size.
+  Mode word = Mode::I32;
+  int long_double_bytes = 8;
+  bool char_is_signed = false;
+  bool wchar_is_signed = false;
+  bool unnamed_bit_fields_align = false;  // They raise the alignment of their struct.
+  int stack_align = 8;
+
+  // Allocatable units, the most preferred first. A value's mode decides which list serves it.
+  std::vector<Unit> integer_units;
+  std::vector<Unit> float_units;
+  bool paired_doubles = false;  // An F64 takes an even unit and the next.
+  UnitMask call_clobbered = 0;
+  UnitMask fixed = 0;
+  Unit stack_pointer = 0;
+  Unit frame_pointer = 0;  // Not allocated in a function with Properties::frame_pointer.
+  int extra_integers = 0;  // Imaginary registers from kFirstPseudo up, for -fregs=N.
+
+  Expr reg(Mode mode, Unit unit) const;
+};
+
+struct Cost {
+  std::uint16_t instructions = 0;  // Executed, exactly: a macro counts all of its expansion.
+  std::uint16_t bytes = 0;
+  std::uint8_t latency = 0;  // Cycles until the result can be used.
+  std::uint8_t charge = 0;   // Instructions that a kHelper call typically runs in its callee.
+};
+
+// Two registers of one RTL that must not overlap, or that are cheaper as the same register.
+struct Constraint {
+  enum Kind : std::uint8_t { Apart, Together } kind;
+  Expr a;
+  Expr b;
+};
+
+class Target {
+ public:
+  explicit Target(Machine machine);
+  virtual ~Target() = default;
+
+  const Machine& machine() const { return machine_; }
+
+  // The cost of a legal RTL; nothing for another. Remembered in the node.
+  std::optional<Cost> cost(Expr rtl) const;
+  bool legal(Expr rtl) const { return cost(rtl).has_value(); }
+
+  // A legal RTL stays legal under any renaming of its registers that obeys these constraints and
+  // that renames alike a register which a Parallel or Asm both reads and writes.
+  virtual void constraints(Expr rtl, std::vector<Constraint>& out) const = 0;
+
+  // Emits an illegal effect as legal RTLs, or returns false to let Expansion move its operands
+  // into registers. Every operator on registers must be legal or expanded here.
+  virtual bool expand(Expr effect, Expansion& out) const = 0;
+
+  virtual CallPlan plan_call(const Signature& signature) const = 0;
+
+  // The runtime routine for an operation on values wider than a register, by its name in libgcc
+  // ("__divdi3", "__floatdidf"), with the registers in which it takes and gives them.
+  struct Helper {
+    std::string_view name;
+    CallPlan plan;
+  };
+  virtual Helper helper(std::string_view libgcc_name, const Signature& signature) const = 0;
+
+  // For inline assembly: the register that a name means, or null; and whether a constraint letter
+  // takes `operand` (a register of some mode, a constant or memory).
+  virtual Expr named_register(std::string_view name) const = 0;
+  virtual bool accepts(char constraint, Expr operand) const = 0;
+
+  virtual const Backend& backend() const = 0;
+
+ protected:
+  virtual std::optional<Cost> match(Expr rtl) const = 0;
+
+ private:
+  Machine machine_;
+  std::uint16_t serial_;  // Tells this target's entries in Node::cached_cost from another's.
+};
+
+}  // namespace rtlcc::rtl
