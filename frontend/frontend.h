@@ -1,0 +1,54 @@
+// The C frontend: from preprocessed text to naive RTL. docs/c-language.md states what it accepts.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rtl/module.h"
+
+namespace rtlcc::frontend {
+
+enum class Standard : std::uint8_t { C89, C99, C11 };  // C17 is C11.
+
+enum class Position : std::uint8_t { Fixed, Executable, Shared };  // -fno-pic, -fPIE, -fPIC.
+
+struct Options {
+  Standard standard = Standard::C11;
+  bool gnu = true;                     // -std=gnuNN: `asm`, `typeof` and `inline` are keywords.
+  std::optional<bool> gnu89_inline;    // -fgnu89-inline; by default, only in C89.
+  std::optional<bool> char_is_signed;  // By default, as the machine has it.
+  bool wrapv = false;
+  bool strict_aliasing = true;
+  bool common = false;
+  bool short_enums = false;
+  bool builtins = true;                  // False for -fno-builtin and -ffreestanding.
+  std::vector<std::string> no_builtins;  // -fno-builtin-NAME.
+  bool math_errno = true;
+  Position position = Position::Fixed;
+  rtl::Visibility visibility = rtl::Visibility::Default;  // Of definitions.
+  bool optimizing = false;  // Keep inline-only definitions, for the inliner.
+  bool warnings = true;     // False for -w.
+  bool warnings_are_errors = false;
+  std::vector<std::string> disabled_warnings;  // NAME of each -Wno-NAME.
+  std::vector<std::string> error_warnings;     // NAME of each -Werror=NAME.
+};
+
+// Takes one warning: "file:line:column: warning: ...", the line and a caret; no final newline.
+using WarningSink = std::function<void(std::string_view)>;
+
+// Compiles one translation unit. `file` names the text until its first line marker. Invalid or
+// unsupported C raises InputError, whose message has the form of a warning's, with "error:".
+// The deepest nesting that is accepted needs a stack of kStackBytes.
+rtl::Module compile(std::string_view text, std::string_view file, const rtl::Target& target,
+                    const Options& options, const WarningSink& warn);
+
+inline constexpr std::size_t kStackBytes = std::size_t{256} << 20;
+
+// The arguments that make GCC's preprocessor describe rtlcc's dialect and not its own. They go
+// before the user's, and cover every member of `options`, -std= among them.
+std::vector<std::string> preprocessor_flags(const Options& options);
+
+}  // namespace rtlcc::frontend
