@@ -1,0 +1,109 @@
+// What the steps after the last phase ask of a machine: finishing, measuring and emission.
+// docs/porting.md walks through it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rtl/module.h"
+#include "rtl/target.h"
+
+namespace rtlcc::rtl {
+
+// What a finished function costs. It is exact where the sum of Target::cost is not, since it knows
+// what depends on an instruction's surroundings: branch distances, literal pools, IT instructions.
+struct Measure {
+  // By InsnId, what is executed each time that control reaches it, whether or not its condition
+  // holds.
+  std::vector<std::uint16_t> instructions;
+  std::vector<std::uint32_t> block_instructions;  // By Label: the sum of those.
+  std::int64_t bytes = 0;                         // The size of the function's symbol.
+};
+
+// Adds one to the 64-bit integer at symbol + 8 * index, and preserves every register and flag.
+// It stands after the first `position` instructions of its block: 0 counts the block, a position
+// after a call counts the call's returns, and the block's size counts the edge that falls out of
+// it, from which the count of a taken branch follows.
+struct Counter {
+  Label block;
+  std::uint32_t position = 0;
+  std::uint32_t index = 0;
+};
+
+struct Instrumentation {
+  std::string_view symbol;            // Defined by the caller, 8-aligned, in the same executable.
+  std::span<const Counter> counters;  // In any order.
+};
+
+struct EmitOptions {
+  bool debug = false;  // Line tables and call frames.
+  bool function_sections = false;
+  bool data_sections = false;
+  bool position_independent = false;
+};
+
+// What a function's entry must arrange and its exits undo.
+struct FrameRequest {
+  UnitMask written = 0;             // Every unit that the body or its callees may change.
+  UnitMask busy = 0;                // Units that hold arguments on entry or results at an exit.
+  std::int64_t variadic_bytes = 0;  // Room just below the stack arguments.
+  std::int64_t local_bytes = 0;     // Room at the stack pointer.
+  bool calls = false;
+  bool frame_pointer = false;
+  bool small = false;  // Bytes matter more than time.
+};
+
+struct Frame {
+  std::vector<Expr> prologue;
+  std::vector<Expr> epilogue;       // Goes before a Return or a TailCall.
+  UnitMask saved = 0;               // Units that the epilogue restores.
+  std::int64_t size = 0;            // From the stack pointer in the body up to that on entry.
+  std::int64_t pointer_offset = 0;  // From the stack pointer in the body up to the frame pointer.
+  std::int64_t link_offset = 0;     // The same, up to the saved return address.
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Finishing.
+
+  virtual Unit link_register() const = 0;
+  virtual Frame plan_frame(const FrameRequest& request) const = 0;
+
+  // Appends the instructions of a macro that hides a use of the flags. False for any other RTL.
+  virtual bool split(Expr rtl, std::vector<Expr>& out) const = 0;
+
+  // One instruction that does the work of several neighbours, or null. These are the forms that
+  // depend on the numbers of their registers, which phases therefore never see: transfers of
+  // several registers, and a return that is part of one.
+  virtual Expr fuse(std::span<const Expr> rtls) const = 0;
+
+  // The blocks whose branch does not reach its target, and must go round a jump instead.
+  virtual std::vector<Label> far_branches(const Function& fn) const = 0;
+
+  // Measuring and emission, of finished functions. Each emit_ appends assembly text to `out`.
+
+  virtual Measure measure(const Function& fn) const = 0;
+
+  virtual void emit_start(const Module& module, const EmitOptions& options,
+                          std::string& out) const = 0;
+  // The text depends on the arguments alone, so it may be kept and reused.
+  virtual void emit_function(const Definition& definition, const EmitOptions& options,
+                             const Instrumentation& instrumentation, std::string& out) const = 0;
+  // The variables and declarations. Neither this nor emit_start looks at the module's functions.
+  virtual void emit_end(const Module& module, const EmitOptions& options,
+                        std::string& out) const = 0;
+
+  std::string emit(const Module& module, const EmitOptions& options) const {
+    std::string out;
+    emit_start(module, options, out);
+    for (const Definition& definition : module.functions) {
+      if (!definition.inline_only) emit_function(definition, options, {}, out);
+    }
+    emit_end(module, options, out);
+    return out;
+  }
+};
+
+}  // namespace rtlcc::rtl
