@@ -1,0 +1,218 @@
+#!/usr/bin/env python3
+"""Compares rtlcc's code and compile time with gcc's and clang's.
+
+A configuration is a compiler and its flags: "rtlcc -O2 -fno-inline", "gcc -Os", "clang -O2", or
+"tuned" followed by options for `rtlcc tune`. The first one is the baseline of every ratio.
+Results are kept, with the assembly, in build/bench/TARGET/CONFIGURATION/, and are measured again
+only when the compiler or the program has changed.
+
+  bench.py programs -c "gcc -O2" -c "rtlcc -O1"
+  bench.py open -c "gcc -O2 -fno-inline" -c "rtlcc -O2 -fno-inline" --functions 30
+"""
+
+import argparse
+import json
+import re
+import shlex
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import harness
+from harness import HELD_OUT, Failure, figure, geometric_mean, run, table
+
+CONFIGURATIONS = [
+    *("gcc -O2", "gcc -O3", "gcc -Os", "clang -O2"),
+    *("rtlcc -O1", "rtlcc -O2", "rtlcc -Os", "tuned"),
+]
+METRICS = {
+    "instructions": ("Executed instructions, whole process", ","),
+    "cycles": ("Modelled cycles in the program's own functions (rtlcc's code only)", ","),
+    "bytes": ("Bytes of text and read-only data", ","),
+    "seconds": ("Processor seconds to compile with -S, preprocessing included", ".3f"),
+    "kilobytes": ("Peak kilobytes of memory to compile", ","),
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    instructions: int
+    cycles: int | None
+    bytes: int
+    seconds: float
+    kilobytes: int
+    functions: dict[str, int]
+
+
+Results = dict[str, dict[str, Result]]  # By program, then by configuration.
+
+
+class Build:
+    """One program in one configuration."""
+
+    def __init__(self, source: Path, configuration: str, options: argparse.Namespace) -> None:
+        self.source = source
+        self.options = options
+        self.target = harness.TARGETS[options.target]
+        self.compiler, *self.flags = shlex.split(configuration)
+        if self.compiler not in ("gcc", "clang", "rtlcc", "tuned"):
+            raise Failure(f"'{configuration}' does not start with gcc, clang, rtlcc or tuned")
+        self.ours = self.compiler in ("rtlcc", "tuned")
+        folder = harness.BUILD / "bench" / self.target.name / re.sub(r"[^\w=-]", "", configuration)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.binary = folder / source.stem
+        self.arguments = [str(options.input)] if options.input else []
+        self.with_cycles = self.ours and "cycles" in options.metrics
+
+    def result(self) -> Result:
+        version = self.options.rtlcc if self.ours else self.peer_version()
+        key = harness.fingerprint(
+            harness.program_fingerprint(self.source),
+            version,
+            repr((self.flags, self.arguments, self.with_cycles)),
+        )
+        stored = self.binary.with_suffix(f".{self.options.input}.json")
+        return Result(**harness.cached(stored, key, self.measure, self.options.fresh))
+
+    def peer_version(self) -> str:
+        return run([self.peer()[0], "--version"]).output.decode()
+
+    def peer(self) -> list[str]:
+        if self.compiler == "gcc":
+            return self.target.gcc()
+        return ["clang", f"--target={self.target.triple}", "-fno-addrsig", *self.target.flags]
+
+    def rtlcc_flags(self) -> list[str]:
+        """Tunes first if need be, always on the default input."""
+        target = f"--target={self.target.name}"
+        if self.compiler == "rtlcc":
+            return [target, *self.flags]
+        plan = self.binary.with_suffix(".toml")
+        command = [self.options.rtlcc, "tune", target, *self.flags, "-o", plan, self.source, "-lm"]
+        key = harness.fingerprint(self.options.rtlcc, harness.program_fingerprint(self.source))
+        harness.cached(self.binary.with_suffix(".tuning.json"), key, lambda: run(command).seconds)
+        return [target, f"-fplan={plan}"]
+
+    def measure(self) -> dict[str, object]:
+        assembly, object_file = self.binary.with_suffix(".s"), self.binary.with_suffix(".o")
+        flags = self.rtlcc_flags() if self.ours else self.flags
+        compiler = [self.options.rtlcc] if self.ours else self.peer()
+        usage = run([*compiler, *flags, "-w", "-S", self.source, "-o", assembly])
+        run([*self.target.gcc(), "-c", assembly, "-o", object_file])
+        run([*self.target.gcc(), "-static", "-no-pie", object_file, "-lm", "-o", self.binary])
+        output, functions = harness.count_instructions(self.target, self.binary, self.arguments)
+        if not self.arguments and output != self.source.with_suffix(".out").read_bytes():
+            raise Failure(f"{self.binary} printed the wrong output")
+        cycles = self.modelled_cycles(flags) if self.with_cycles else None
+        size = self.size_of(object_file)
+        total = sum(functions.values())
+        return asdict(Result(total, cycles, size, usage.seconds, usage.kilobytes, functions))
+
+    def modelled_cycles(self, flags: list[str]) -> int | None:
+        command = [self.options.rtlcc, "run", *flags, self.source, "-lm", "--", *self.arguments]
+        return harness.run_for_json(command)[0].get("cycles")
+
+    def size_of(self, object_file: Path) -> int:
+        listing = run([self.target.tool("size"), "-A", object_file]).output.decode()
+        sections = re.findall(r"^\.(?:text|s?rodata|data\.rel\.ro)\S*\s+(\d+)", listing, re.M)
+        return sum(map(int, sections))
+
+
+def metric_table(metric: str, results: Results, configurations: list[str]) -> str:
+    """The first configuration's figures, and the others' as ratios to them."""
+    values = {
+        program: {name: getattr(result, metric) for name, result in row.items()}
+        for program, row in results.items()
+    }
+    shown = [name for name in configurations if any(row.get(name) for row in values.values())]
+    if not shown:
+        return ""
+    baseline, *others = shown
+
+    def mean_ratio(programs: list[str], name: str) -> str:
+        rows = [values[program] for program in programs]
+        if not all(row.get(name) and row.get(baseline) for row in rows):
+            return "-"
+        return figure(geometric_mean(row[name] / row[baseline] for row in rows), ".3f")
+
+    title, form = METRICS[metric]
+    rows = [
+        [program + " *" * (program in HELD_OUT), figure(row.get(baseline), form)]
+        + [mean_ratio([program], name) for name in others]
+        for program, row in values.items()
+    ]
+    groups = {
+        "mean, open": [program for program in values if program not in HELD_OUT],
+        "mean, held out *": [program for program in values if program in HELD_OUT],
+        "mean, all": list(values),
+    }
+    for label, programs in groups.items():
+        if programs and (label == "mean, all" or len(programs) < len(values)):
+            rows.append([label, "", *(mean_ratio(programs, name) for name in others)])
+    return table(f"{title}, as ratios to {baseline}", ["program", *shown], rows)
+
+
+def losses_table(results: Results, baseline: str, ours: str, count: int) -> str:
+    """The functions that add most to their program's ratio."""
+    losses = []
+    for program, row in results.items():
+        if baseline not in row or ours not in row:
+            continue
+        for function, executed in row[ours].functions.items():
+            theirs = row[baseline].functions.get(function, 0)
+            share = (executed - theirs) / row[baseline].instructions
+            losses.append((share, f"{program}: {function}", theirs, executed))
+    rows = [
+        [name, f"{theirs:,}", f"{executed:,}", f"{share:+.1%}"]
+        for share, name, theirs, executed in sorted(losses, reverse=True)[:count]
+    ]
+    title = "Largest losses (an inlined function counts towards its caller)"
+    return table(title, ["function", baseline, ours, "of the program"], rows)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("programs", nargs="*", default=["all"], help="names, or: programs libraries open held-out")
+    add("-c", "--configuration", action="append", dest="configurations", metavar="CONFIGURATION")
+    add("-m", "--metric", action="append", dest="metrics", choices=METRICS)
+    add("--target", default="arm", choices=harness.TARGETS)
+    add("--functions", type=int, metavar="N", help="list the N functions where the last loses most")
+    add("--input", type=int, default=0, metavar="N", help="run on another input than is tuned on")
+    add("--fresh", action="store_true", help="measure everything again, for comparable times")
+    add("--rtlcc", type=Path, default=harness.BUILD / "rtlcc")
+    add("--json", type=Path, metavar="FILE")
+    options = parser.parse_args()
+    options.configurations = options.configurations or CONFIGURATIONS
+    options.metrics = options.metrics or (["instructions"] if options.functions else list(METRICS))
+    if not options.rtlcc.exists() and any(c[:5] in ("rtlcc", "tuned") for c in options.configurations):
+        raise Failure(f"{options.rtlcc} is not built")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    configurations = options.configurations
+    results: Results = {}
+    for source in harness.select_programs(options.programs):
+        row = results[source.stem] = {}
+        for configuration in configurations:
+            build = Build(source, configuration, options)
+            try:
+                row[configuration] = build.result()
+            except Failure as failure:
+                print(f"FAILED {source.stem}, {configuration}: {failure}", file=sys.stderr)
+    for metric in options.metrics:
+        print(metric_table(metric, results, configurations))
+    if options.functions:
+        print(losses_table(results, configurations[0], configurations[-1], options.functions))
+    if options.json:
+        document = {"version": 1, "target": options.target, "programs": results}
+        options.json.write_text(json.dumps(document, default=asdict, indent=1) + "\n")
+    return 0 if all(len(row) == len(configurations) for row in results.values()) else 1
+
+
+if __name__ == "__main__":
+    harness.run_script(main)

@@ -1,0 +1,200 @@
+"""What the benchmark scripts share: the programs, the targets, timed commands and tables."""
+
+import bisect
+import collections
+import hashlib
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable, Iterable, Sequence
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent / "build"
+
+# Nobody reads these programs' code to improve the compiler, so they show what carries over.
+HELD_OUT = frozenset({"blowfish", "jpeg", "patricia", "spell", "stb_sprintf", "stb_truetype"})
+
+Command = Sequence[str | Path]
+
+
+class Failure(Exception):
+    """A command failed, or a program gave the wrong answer."""
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    triple: str
+    qemu: str
+    flags: tuple[str, ...]  # For gcc and clang.
+
+    def tool(self, name: str) -> str:
+        return f"{self.triple}-{name}"
+
+    def gcc(self) -> list[str]:
+        return [self.tool("gcc"), *self.flags]
+
+
+ARMV7 = ("-march=armv7-a", "-mfpu=vfpv3-d16", "-fno-pie")
+TARGETS = {
+    target.name: target
+    for target in (
+        Target("arm", "arm-linux-gnueabihf", "qemu-arm", ("-marm", *ARMV7)),
+        Target("thumb", "arm-linux-gnueabihf", "qemu-arm", ("-mthumb", *ARMV7)),
+        # Fused multiply-adds would round differently from the expected output.
+        Target("riscv64", "riscv64-linux-gnu", "qemu-riscv64", ("-fno-pie", "-ffp-contract=off")),
+    )
+}
+
+
+def select_programs(names: Iterable[str]) -> list[Path]:
+    """The sources of programs named singly or by group: programs, libraries, open, held-out, all."""
+    everything = sorted(HERE.glob("programs/*.c")) + sorted(HERE.glob("libraries/*.c"))
+    chosen: list[Path] = []
+    for name in names:
+        found = [
+            source
+            for source in everything
+            if name in (source.stem, source.parent.name, "all")
+            or name == ("held-out" if source.stem in HELD_OUT else "open")
+        ]
+        if not found:
+            known = " ".join(source.stem for source in everything)
+            raise Failure(f"no program or group is called {name}; the programs are: {known}")
+        chosen += [source for source in found if source not in chosen]
+    return chosen
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a command and its children did."""
+
+    output: bytes
+    seconds: float  # Of processor time, which a loaded machine disturbs least.
+    kilobytes: int  # The peak of the largest process.
+
+
+def run(command: Command, **options: Any) -> Usage:
+    words = [str(word) for word in command]
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            child = subprocess.Popen(
+                words, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, **options
+            )
+        except FileNotFoundError:
+            raise Failure(f"{words[0]} is not installed or not built") from None
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if child.returncode != 0:
+            said = (errors.read() or output.read()).decode(errors="replace").strip()[-600:]
+            raise Failure(f"{' '.join(words)}: status {child.returncode}\n{said}")
+        return Usage(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def least_seconds(command: Command, repeats: int) -> float:
+    return min(run(command).seconds for _ in range(repeats))
+
+
+def run_for_json(command: Command) -> tuple[dict[str, Any], Usage]:
+    """Runs an rtlcc subcommand, and reads what it writes for --json."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "result.json"
+        usage = run([*command[:2], "--json", path, *command[2:]])
+        return json.loads(path.read_text()), usage
+
+
+def fingerprint(*parts: str | Path) -> str:
+    """A hash of some strings and of the contents of some files."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.read_bytes() if isinstance(part, Path) else part.encode())
+        digest.update(b"\0")
+    return digest.hexdigest()
+
+
+def program_fingerprint(source: Path) -> str:
+    return fingerprint(source, *sorted(HERE.glob("*/*.h")))
+
+
+def cached(path: Path, key: str, compute: Callable[[], Any], fresh: bool = False) -> Any:
+    """The result stored at `path` under this key; otherwise a new one, which is stored there."""
+    if path.exists() and not fresh:
+        stored = json.loads(path.read_text())
+        if stored.get("version") == 1 and stored["key"] == key:
+            return stored["result"]
+    result = compute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps({"version": 1, "key": key, "result": result}))
+    partial.replace(path)
+    return result
+
+
+def counting_plugin() -> Path:
+    source, plugin = HERE / "block_counts.c", BUILD / "bench" / "block_counts.so"
+    if not plugin.exists() or plugin.stat().st_mtime < source.stat().st_mtime:
+        plugin.parent.mkdir(parents=True, exist_ok=True)
+        run(["cc", "-O1", "-shared", "-fPIC", source, "-o", plugin])
+    return plugin
+
+
+def count_instructions(
+    target: Target, binary: Path, arguments: Sequence[str] = ()
+) -> tuple[bytes, dict[str, int]]:
+    """Runs a static program. Gives its output, and the instructions executed in each function."""
+    counts = binary.with_suffix(".counts")
+    qemu = shutil.which(target.qemu) or target.qemu
+    plugin = f"{counting_plugin()},out={counts.name}"
+    # The C library's start-up walks the environment and the program's name, so both are fixed.
+    command = [shutil.which("timeout") or "timeout", "60", qemu, "-plugin", plugin, "-0", "program"]
+    output = run([*command, binary.name, *arguments], cwd=binary.parent, env={}).output
+
+    listing = run([target.tool("nm"), "-n", "--defined-only", binary]).output.decode()
+    symbols = [line.split(" ", 2) for line in listing.splitlines()]
+    code = [(int(at, 16) & ~1, name) for at, kind, name in symbols if kind in "tTW"]
+    starts = [at for at, _ in code]
+    functions: collections.Counter[str] = collections.Counter()
+    for line in counts.read_text().splitlines():
+        address, instructions = map(int, line.split())
+        name = code[bisect.bisect_right(starts, address) - 1][1]
+        functions[name.split(".")[0]] += instructions  # gcc's clones are f.part.0 and the like.
+    counts.unlink()
+    return output, dict(functions)
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    logarithms = [math.log(value) for value in values]
+    return math.exp(sum(logarithms) / len(logarithms)) if logarithms else math.nan
+
+
+def figure(value: float | None, form: str) -> str:
+    return "-" if value is None or math.isnan(value) else format(value, form)
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Markdown that also reads well on a terminal."""
+    lines = [list(header), *map(list, rows)]
+    widths = [max(3, *(len(line[column]) for line in lines)) for column in range(len(header))]
+    lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    text = [
+        " | ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
+        for line in lines
+    ]
+    return f"{title}\n\n" + "".join(f"| {line} |\n" for line in text)
+
+
+def run_script(main: Callable[[], int]) -> None:
+    try:
+        sys.exit(main())
+    except Failure as failure:
+        sys.exit(f"{Path(sys.argv[0]).name}: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)
