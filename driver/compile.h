@@ -1,0 +1,28 @@
+// The steps from one source file to finished functions, in their order.
+#pragma once
+
+#include <functional>
+
+#include "driver/options.h"
+#include "driver/toolchain.h"
+
+namespace rtlcc::driver {
+
+// The recipe for each function.
+using RecipeChoice = std::function<opt::Recipe(const rtl::Module&, const rtl::Definition&)>;
+RecipeChoice recipes_from(const CompileOptions& options, opt::Level fallback = opt::Level::O0);
+
+// Naive RTL from a .c, .i or .rtl file. Warnings go to standard error. Inline-only definitions are
+// kept only if options.frontend.optimizing, which parsing sets when the recipe inlines.
+rtl::Module load_module(const Input& input, const CompileOptions& options,
+                        const Toolchain& toolchain);
+
+// Inlines as each caller's recipe says, and removes what is then unreferenced.
+void prepare_module(rtl::Module& module, const RecipeChoice& recipes);
+
+// Applies each function's sequence and, unless the options stop at RTL, the compulsory steps, with
+// -fverify and -trace-phases. An InternalError from here names a file that replays it.
+void optimize_module(rtl::Module& module, const RecipeChoice& recipes,
+                     const CompileOptions& options);
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,99 @@
+// The compile options: those of cc, and rtlcc's own. docs/command-line.md lists them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "frontend/frontend.h"
+#include "opt/pipeline.h"
+#include "rtl/backend.h"
+
+namespace rtlcc::driver {
+
+enum class Language : std::uint8_t {
+  C,
+  PreprocessedC,
+  Rtl,
+  Assembly,
+  AssemblyWithCpp,
+  LinkerFile,
+  LinkerOption,  // -l and -Wl, whose place among the files matters.
+};
+
+struct Input {
+  std::string path;
+  Language language = Language::C;
+
+  bool is_compiled() const { return language <= Language::Rtl; }
+};
+
+// The last step to run, earliest first.
+enum class Stop : std::uint8_t { Preprocess, CheckSyntax, EmitRtl, Compile, Assemble, Link };
+
+// Parts of a recipe that the user chose. They hold whatever the level, in any order of options.
+struct RecipeOverrides {
+  std::optional<opt::Assignment> assignment;
+  std::optional<opt::Goal> goal;
+  std::optional<opt::Cleanup> cleanup;
+  std::optional<bool> conservative_copies;
+  std::optional<bool> argument_hints;
+  std::optional<bool> local_remap;
+  std::optional<bool> tail_calls;
+  std::optional<bool> inlining;
+};
+
+// -MD and its kin.
+struct Dependencies {
+  bool as_side_effect = false;
+  bool names_file = false;
+  bool names_target = false;
+};
+
+struct CompileOptions {
+  std::vector<Input> inputs;
+  std::string output;
+  Stop stop = Stop::Link;
+  std::string query;  // --version, -print-sysroot and the like, which need no input.
+  bool verbose = false;
+  std::vector<std::string> ignored;  // Options that deserve a warning, since they have no effect.
+
+  std::string target_name;  // Empty: the default.
+  std::optional<int> registers;
+
+  std::optional<opt::Level> level;
+  std::optional<std::string> phases;
+  RecipeOverrides overrides;
+  std::vector<std::string> only_functions;  // If there are any, the others get no phases.
+  bool verify = false;
+  bool trace = false;
+
+  frontend::Options frontend;
+  rtl::EmitOptions emit;
+  Dependencies dependencies;
+  std::vector<std::string> preprocessor_flags;
+  std::vector<std::string> assembler_flags;
+  std::vector<std::string> linker_flags;
+
+  const rtl::Target& target() const;
+  // `fallback` serves when there is neither -O nor -phases=.
+  opt::Recipe recipe(opt::Level fallback = opt::Level::O0) const;
+};
+
+// InputError for an option that is unknown, or that rtlcc cannot honour.
+CompileOptions parse_compile_options(std::span<const std::string> arguments);
+
+// The options that give exactly this recipe.
+std::vector<std::string> recipe_flags(const opt::Recipe& recipe);
+
+// Whether the option takes the next argument as its value, as -I and -o do.
+bool takes_next_argument(std::string_view option);
+
+std::string compile_options_help();
+
+// A decimal number in the given range; otherwise an InputError that names `option`.
+std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t least,
+                           std::int64_t most);
+
+}  // namespace rtlcc::driver

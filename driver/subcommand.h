@@ -1,0 +1,60 @@
+// What subcommands share: rtlcc SUBCOMMAND [its options] [compile options] FILE... [-- ARGS]
+// To add one, write its function in a file of its own, declare it here and list it in dispatch.cpp.
+#pragma once
+
+#include <functional>
+
+#include "driver/options.h"
+#include "sim/runner.h"
+
+namespace rtlcc::driver {
+
+// Each takes the arguments after its name, and gives the exit status.
+int run_command(std::span<const std::string> arguments);
+
+enum class Objective : std::uint8_t { Instructions, Cycles, Size, Time };
+std::string_view name_of(Objective objective);
+
+// Given as `--name VALUE` or `--name=VALUE`. A repeated option calls `set` each time.
+struct Option {
+  std::string_view name;
+  std::string_view value;  // For the help, as in "FILE". Empty if the option takes none.
+  std::string_view help;
+  std::function<void(const std::string& value)> set;
+};
+
+// The groups of common options that apply to a subcommand. --json always does.
+using OptionGroups = unsigned;
+inline constexpr OptionGroups kCompiles = 1;  // Compile options; otherwise plain operands.
+inline constexpr OptionGroups kRuns = 2;      // --stdin, --board, --time-limit, -- ARGS.
+inline constexpr OptionGroups kChecks = 4;    // --expect-status, --output-file, --ignore-lines.
+inline constexpr OptionGroups kSearches = 8;  // --jobs, --seed, --objective.
+
+struct Usage {
+  std::string_view name;
+  std::string_view summary;  // A sentence or two.
+  OptionGroups groups = 0;
+  std::vector<Option> options;  // Its own. They win over compile options, as -o does.
+};
+
+struct CommonOptions {
+  std::string json;  // Checked: its directory exists, and it is none of the inputs.
+  int jobs = 1;      // By default, the number of processors.
+  std::uint64_t seed = 1;
+  Objective objective = Objective::Instructions;
+  std::string board;
+  std::string ssh_config;
+  sim::Subject subject;
+  bool has_stdin = false;
+  CompileOptions compile;             // With kCompiles. It may have no inputs.
+  std::vector<std::string> operands;  // Without.
+};
+
+// Nothing if it printed the help instead.
+std::optional<CommonOptions> parse_subcommand(const Usage& usage,
+                                              std::span<const std::string> arguments);
+
+// InputError if `path` cannot be written or is one of the inputs. For use before long work.
+void check_output_path(const std::string& path, const CompileOptions& options);
+
+}  // namespace rtlcc::driver

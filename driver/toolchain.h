@@ -1,0 +1,40 @@
+// The GNU programs that preprocess, assemble and link for a target. They never compile C.
+#pragma once
+
+#include "driver/options.h"
+#include "sim/process.h"
+#include "targets/targets.h"
+
+namespace rtlcc::driver {
+
+// A failure of one of the programs is an InputError; the program has told the user why.
+// Every method is safe to call from several threads.
+class Toolchain {
+ public:
+  explicit Toolchain(const CompileOptions& options);  // Which must outlive it.
+
+  std::string preprocess(const Input& input) const;
+  void assemble_text(std::string_view assembly, const std::string& object) const;
+  void assemble_file(const std::string& path, const std::string& object) const;
+  // `inputs` are files and linker options, in order. The user's other linker flags are added.
+  void link(std::span<const std::string> inputs, const std::string& output) const;
+  bool has_fast_linker() const;  // Whether -fuse-ld=gold works.
+
+  std::string ask(const std::vector<std::string>& question) const;  // The output of TRIPLE-gcc.
+  std::string emulator() const;  // Its path; InputError if it is not installed.
+  const targets::Toolchain& description() const { return description_; }
+
+ private:
+  std::vector<std::string> command_for(std::string_view tool) const;
+  std::vector<std::string> dependency_flags(const Input& input) const;
+  void assemble(sim::Command command, const std::string& source, const std::string& object) const;
+  sim::Completion run(const sim::Command& command) const;
+
+  const CompileOptions& options_;
+  const targets::Toolchain& description_;
+};
+
+// `path` without its directory, and with another extension.
+std::string output_name_for(std::string_view path, std::string_view extension);
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,1 @@
+rtlcc_library(sim rtlcc_rtl)

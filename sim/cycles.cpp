@@ -1,0 +1,68 @@
+// The pipeline model: see sim/cycles.h.
+#include "sim/cycles.h"
+
+#include <algorithm>
+
+namespace rtlcc::sim {
+namespace {
+
+// The cycle at which each register's value can be used.
+class Scoreboard {
+ public:
+  std::uint32_t operands_ready(const rtl::Facts& facts) const {
+    std::uint32_t cycle = 0;
+    for (const Pending& pending : pending_) {
+      if (facts.reads(pending.reg)) cycle = std::max(cycle, pending.ready);
+    }
+    return cycle;
+  }
+
+  void issue(const rtl::Facts& facts, std::uint32_t now, std::uint32_t ready) {
+    std::erase_if(pending_,
+                  [&](const Pending& p) { return p.ready <= now || facts.writes(p.reg); });
+    if (ready <= now) return;
+    for (const rtl::Expr reg : facts.defs) pending_.push_back({reg, ready});
+  }
+
+ private:
+  struct Pending {
+    rtl::Expr reg;
+    std::uint32_t ready;
+  };
+  std::vector<Pending> pending_;
+};
+
+std::uint32_t cycles_of(const rtl::Function& fn, rtl::Label block, const rtl::Measure& measure) {
+  Scoreboard scoreboard;
+  std::uint32_t now = 0;
+  for (const rtl::InsnId id : fn.block(block).insns()) {
+    const rtl::Facts& facts = rtl::facts(fn.rtl(id));
+    const rtl::Cost cost = fn.target().cost(fn.rtl(id)).value_or(rtl::Cost{});
+    const std::uint32_t start = std::max(now, scoreboard.operands_ready(facts));
+    now = start + measure.instructions[id] + cost.charge;
+    if (fn.rtl(id)->has(rtl::kHasCall) && !facts.ends_block()) now += kTakenBranchCycles;
+    scoreboard.issue(facts, now, start + cost.latency);
+  }
+  return now;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> block_cycles(const rtl::Function& fn) {
+  const rtl::Measure measure = fn.target().backend().measure(fn);
+  std::vector<std::uint32_t> cycles;
+  for (const rtl::Label block : fn.labels()) cycles.push_back(cycles_of(fn, block, measure));
+  return cycles;
+}
+
+std::uint64_t modelled_cycles(const rtl::Function& fn, const FunctionProfile& profile) {
+  const std::vector<std::uint32_t> cycles = block_cycles(fn);
+  std::uint64_t total = 0;
+  for (std::size_t block = 0; block < profile.blocks.size(); ++block) {
+    const BlockProfile& counts = profile.blocks[block];
+    total += counts.entered * cycles[block] + counts.taken() * kTakenBranchCycles;
+  }
+  return total;
+}
+
+}  // namespace rtlcc::sim

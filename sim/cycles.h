@@ -1,0 +1,19 @@
+// A model of an in-order pipeline that issues one instruction a cycle. An instruction waits for
+// its operands (Cost::latency, which covers load-use stalls), and a taken branch costs extra.
+// It leaves out caches, branch prediction, dual issue, and stalls across blocks or calls.
+#pragma once
+
+#include "sim/profile.h"
+
+namespace rtlcc::sim {
+
+inline constexpr std::uint32_t kTakenBranchCycles = 2;  // Calls and returns too.
+
+// By Label, the cycles of one pass through a block of a finished and scheduled function: with its
+// calls and its helpers' charges, but without what its terminator costs when taken.
+std::vector<std::uint32_t> block_cycles(const rtl::Function& fn);
+
+// The sum of entered * block_cycles + taken * kTakenBranchCycles.
+std::uint64_t modelled_cycles(const rtl::Function& fn, const FunctionProfile& profile);
+
+}  // namespace rtlcc::sim

@@ -1,0 +1,51 @@
+// Running other programs. No shell is involved, and a child does not outlive rtlcc.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rtlcc::sim {
+
+// The descriptor under which a child finds Command::shared_file.
+inline constexpr int kSharedDescriptor = 9;
+
+struct Command {
+  std::vector<std::string> arguments;     // The first is the program, looked up in $PATH.
+  std::optional<std::string_view> input;  // Nothing: rtlcc's own standard input.
+  bool capture_output = false;            // Otherwise each goes where rtlcc's own does.
+  bool capture_errors = false;
+  bool inherits_environment = true;
+  std::vector<std::string> variables;  // NAME=VALUE; they win over inherited ones.
+  std::string directory;               // Empty: the current one.
+  std::string shared_file;             // If not empty, opened for reading and writing.
+  double time_limit = 0;  // In seconds; 0 for none. With one, files stop growing at 1 GiB too.
+};
+
+struct Ending {
+  enum Kind : std::uint8_t { Exited, Signalled, TimedOut } kind = Exited;
+  int code = 0;  // The exit status or the signal.
+
+  bool succeeded() const { return kind == Exited && code == 0; }
+  int shell_status() const;      // 128 + the signal; 124 for a time-out.
+  std::string describe() const;  // "exited with status 3", "crashed (Segmentation fault)", ...
+  bool operator==(const Ending&) const = default;
+};
+
+struct Completion {
+  Ending ending;
+  std::string output;
+  std::string errors;
+};
+
+// Safe to call from several threads. InputError if the program cannot be started.
+Completion run_process(const Command& command);
+
+std::optional<std::string> find_program(const std::string& name);  // Its path.
+
+// `word` as a POSIX shell would have to be given it.
+std::string shell_quoted(std::string_view word);
+std::string shell_quoted(const std::vector<std::string>& words);
+
+}  // namespace rtlcc::sim

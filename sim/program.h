@@ -1,0 +1,115 @@
+// Builds executables from modules of finished functions, again and again with a few replaced.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "sim/files.h"
+#include "sim/profile.h"
+
+namespace rtlcc::sim {
+
+// The outside programs that make an executable. The driver supplies them, for use by any thread.
+class Tools {
+ public:
+  virtual ~Tools() = default;
+  virtual std::string compile(std::string_view preprocessed_c) const = 0;  // To assembly.
+  virtual void assemble(std::string_view assembly, const std::string& object) const = 0;
+  // Adds the objects and libraries that the user named.
+  virtual void link(std::span<const std::string> objects, const std::string& executable) const = 0;
+};
+
+// Program::modules()[module].functions[function].
+struct FunctionId {
+  std::size_t module = 0;
+  std::size_t function = 0;
+  auto operator<=>(const FunctionId&) const = default;
+};
+
+struct Replacement {
+  FunctionId id;
+  rtl::Function body;  // Finished.
+};
+
+enum class Probes : std::uint8_t {
+  None,           // Exactly what an ordinary build gives.
+  Clock,          // The same code, which also records its running time.
+  CountAll,       // Counters in every function.
+  CountReplaced,  // Counters in the replacements alone, which runs faster.
+};
+
+using Profile = std::map<FunctionId, FunctionProfile>;  // Of the functions counted.
+
+// A program with probes maps the file at kSharedDescriptor over this record before anything else
+// runs, so what it has recorded survives however it ends.
+struct Record {
+  std::optional<double> seconds;  // With Probes::Clock, if the program returned or called exit.
+  Profile profile;
+};
+
+// A file that lasts as long as this object.
+class Executable {
+ public:
+  const std::string& path() const { return path_; }
+  std::size_t record_bytes() const { return record_bytes_; }        // 0 without probes.
+  std::optional<Record> read_record(std::string_view bytes) const;  // Nothing if never mapped.
+
+ private:
+  friend class Program;
+  struct Counted {
+    FunctionId id;
+    rtl::Function body;
+    std::size_t first_counter;
+    std::size_t counters;
+  };
+
+  std::shared_ptr<const ScratchDirectory> directory_;
+  std::string path_;
+  std::size_t words_ = 0;  // Of the record, in use.
+  std::size_t record_bytes_ = 0;
+  std::vector<Counted> counted_;
+};
+
+class Program {
+ public:
+  // Every function must be finished. Whatever a replacement may refer to must be there, so leave
+  // out the removal of unreferenced functions that follows the phases.
+  Program(const Tools& tools, std::vector<rtl::Module> modules, const rtl::EmitOptions& options);
+
+  std::span<const rtl::Module> modules() const { return modules_; }
+  const rtl::Definition& definition(FunctionId id) const {
+    return modules_[id.module].functions[id.function];
+  }
+
+  // Emits only the replacements and assembles only their modules; the rest is kept from earlier
+  // builds. Safe to call from several threads.
+  Executable build(Probes probes, std::span<const Replacement> replacements = {}) const;
+
+ private:
+  // A module without replacements, with or without counters.
+  struct Emitted {
+    std::string start, end;
+    std::vector<std::string> functions;
+    std::string object;  // Empty until it is first needed.
+  };
+
+  const Emitted& emitted(std::size_t module, bool counted) const;
+  std::string unchanged_object(std::size_t module, bool counted) const;
+  std::string changed_object(std::size_t module, Probes probes,
+                             std::span<const Replacement> replacements, Executable& result) const;
+  std::string runtime_object(std::size_t record_bytes) const;
+
+  const Tools& tools_;
+  std::vector<rtl::Module> modules_;
+  rtl::EmitOptions options_;
+  ScratchDirectory directory_;
+  std::map<FunctionId, std::vector<rtl::Counter>> counters_;
+  std::size_t counter_count_;
+
+  mutable std::recursive_mutex mutex_;  // Guards what is kept between builds.
+  mutable std::map<std::pair<std::size_t, bool>, Emitted> emitted_;
+};
+
+}  // namespace rtlcc::sim

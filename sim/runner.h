@@ -1,0 +1,58 @@
+// Running an executable on its input: under an emulator here, or on a board.
+#pragma once
+
+#include <memory>
+
+#include "sim/process.h"
+#include "sim/program.h"
+
+namespace rtlcc::sim {
+
+// How the program under study is run, and what counts as its result.
+struct Subject {
+  std::vector<std::string> arguments;
+  std::string input;                       // The contents of its standard input.
+  int exit_status = 0;                     // When all is well.
+  std::vector<std::string> output_files;   // Relative paths. Each run writes copies of its own.
+  std::vector<std::string> input_files;    // For a board, besides those that arguments name.
+  std::vector<std::string> ignored_lines;  // Extended regular expressions for lines that vary.
+  double time_limit = 60;                  // Seconds for one run; 0 for none.
+  bool pass_through = false;   // It uses rtlcc's own output streams, which are then not compared.
+  bool inherit_input = false;  // It reads rtlcc's own standard input, and not `input`.
+};
+
+struct Outcome {
+  Ending ending;
+  std::string output;
+  std::string errors;                             // Shown to the user, but never compared.
+  std::vector<std::optional<std::string>> files;  // By Subject::output_files, if written.
+  Record record;
+};
+
+// Programs get an empty environment. `run` is safe to call from several threads. A crash or a
+// time-out is an Outcome; trouble with the emulator or the connection is an InputError.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  virtual Outcome run(const Executable& executable, const Subject& subject) const = 0;
+  virtual std::string description() const = 0;  // "qemu-arm", "pi@board (armv7l)".
+};
+
+// `emulator` is the program and its options. Runs start in the current directory, or with output
+// files in a private view of it.
+std::unique_ptr<Runner> emulator_runner(std::vector<std::string> emulator);
+
+struct Board {
+  std::string destination;  // USER@HOST, as ssh takes it.
+  std::string ssh_config;   // If not empty, the file for ssh -F.
+  std::string emulator;     // Used there if the board is not of the machine that it emulates.
+};
+
+// Connects now, once for all runs. Each run gets a new directory on the board, with the subject's
+// input files and those that its arguments name.
+std::unique_ptr<Runner> board_runner(const Board& board);
+
+// For runners: decodes the record's file into `outcome`, whose ending is known.
+void take_record(const Executable& executable, std::string_view bytes, Outcome& outcome);
+
+}  // namespace rtlcc::sim
