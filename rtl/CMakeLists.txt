@@ -1,3 +1,4 @@
 find_package(Boost REQUIRED)
-rtlcc_library(rtl fmt::fmt Threads::Threads)
+find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+rtlcc_library(rtl fmt::fmt Threads::Threads ${XXHASH_LIBRARY})
 target_link_libraries(rtlcc_rtl PRIVATE Boost::headers)

@@ -138,6 +138,7 @@ inline constexpr Flags kOutgoing = 1;    // Slot: of SlotKind::Outgoing.
 inline constexpr Flags kVolatile = 1;    // Mem, Asm, Builtin.
 inline constexpr Flags kReadOnly = 2;    // Mem: never written while the program runs.
 inline constexpr Flags kUnaligned = 4;   // Mem: may be at any address.
+inline constexpr Flags kInBounds = 8;    // Mem: at a constant offset in a variable; cannot trap.
 inline constexpr Flags kBarrier = 2;     // Asm, Builtin: may read and write any memory.
 inline constexpr Flags kConstCall = 1;   // Call: touches no memory, and only gives a result.
 inline constexpr Flags kPureCall = 2;    // Call: writes no memory, and only gives a result.
