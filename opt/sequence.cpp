@@ -1,0 +1,34 @@
+// The syntax of sequences, and the sequences behind the -O levels.
+#include "opt/pipeline.h"
+
+namespace rtlcc::opt {
+
+void check_sequence(std::string_view sequence) {
+  bool in_group = false;
+  for (const char letter : sequence) {
+    if (letter != '(' && letter != ')') {
+      phase_of(letter);
+    } else if (in_group == (letter == '(')) {
+      throw InputError(in_group ? "groups of phases cannot be nested"
+                                : "a ')' in the phase sequence has no '('");
+    } else {
+      in_group = !in_group;
+    }
+  }
+  if (in_group) throw InputError("a '(' in the phase sequence has no ')'");
+}
+
+Recipe recipe_for(Level level) {
+  constexpr const char* kBatch = "(bduirsokschnjqlg)";
+  switch (level) {
+    case Level::O0: return {};
+    case Level::O1: return {kBatch};
+    case Level::O2: return {kBatch, {.assignment = Assignment::Late, .tail_calls = true}, true};
+    case Level::Os:
+      return {
+          kBatch, {.assignment = Assignment::Late, .goal = Goal::Size, .tail_calls = true}, true};
+  }
+  throw InternalError("unknown optimization level");
+}
+
+}  // namespace rtlcc::opt
