@@ -25,4 +25,10 @@ void prepare_module(rtl::Module& module, const RecipeChoice& recipes);
 void optimize_module(rtl::Module& module, const RecipeChoice& recipes,
                      const CompileOptions& options);
 
+// Checks to make before long work. Each raises InputError.
+void check_inputs(const CompileOptions& options);  // They can be read.
+void check_does_not_overwrite(const std::string& output, const std::string& input);
+void check_output_path(const std::string& path, const CompileOptions& options);  // Writable too.
+void check_registers_are_real(const CompileOptions& options);                    // See -fregs=N.
+
 }  // namespace rtlcc::driver

@@ -27,6 +27,7 @@ struct Input {
   Language language = Language::C;
 
   bool is_compiled() const { return language <= Language::Rtl; }
+  bool is_for_linker() const { return language >= Language::LinkerFile; }
 };
 
 // The last step to run, earliest first.
@@ -57,7 +58,6 @@ struct CompileOptions {
   Stop stop = Stop::Link;
   std::string query;  // --version, -print-sysroot and the like, which need no input.
   bool verbose = false;
-  std::vector<std::string> ignored;  // Options that deserve a warning, since they have no effect.
 
   std::string target_name;  // Empty: the default.
   std::optional<int> registers;
@@ -87,10 +87,9 @@ CompileOptions parse_compile_options(std::span<const std::string> arguments);
 // The options that give exactly this recipe.
 std::vector<std::string> recipe_flags(const opt::Recipe& recipe);
 
-// Whether the option takes the next argument as its value, as -I and -o do.
-bool takes_next_argument(std::string_view option);
-
-std::string compile_options_help();
+// The position of `text` among `names`; otherwise an InputError that names `option` and them.
+std::size_t parse_choice(std::string_view option, std::string_view text,
+                         std::span<const std::string_view> names);
 
 // A decimal number in the given range; otherwise an InputError that names `option`.
 std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t least,

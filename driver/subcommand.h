@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "driver/options.h"
+#include "driver/compile.h"
 #include "sim/runner.h"
 
 namespace rtlcc::driver {
@@ -45,7 +45,7 @@ struct CommonOptions {
   std::string board;
   std::string ssh_config;
   sim::Subject subject;
-  bool has_stdin = false;
+  std::string stdin_file;             // Its contents are in the subject.
   CompileOptions compile;             // With kCompiles. It may have no inputs.
   std::vector<std::string> operands;  // Without.
 };
@@ -55,6 +55,6 @@ std::optional<CommonOptions> parse_subcommand(const Usage& usage,
                                               std::span<const std::string> arguments);
 
 // InputError if `path` cannot be written or is one of the inputs. For use before long work.
-void check_output_path(const std::string& path, const CompileOptions& options);
+void check_result_path(const std::string& path, const CommonOptions& options);
 
 }  // namespace rtlcc::driver

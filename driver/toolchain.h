@@ -15,7 +15,7 @@ class Toolchain {
 
   std::string preprocess(const Input& input) const;
   void assemble_text(std::string_view assembly, const std::string& object) const;
-  void assemble_file(const std::string& path, const std::string& object) const;
+  void assemble_input(const Input& input, const std::string& object) const;  // .s or .S.
   // `inputs` are files and linker options, in order. The user's other linker flags are added.
   void link(std::span<const std::string> inputs, const std::string& output) const;
   bool has_fast_linker() const;  // Whether -fuse-ld=gold works.
@@ -28,7 +28,7 @@ class Toolchain {
   std::vector<std::string> command_for(std::string_view tool) const;
   std::vector<std::string> dependency_flags(const Input& input) const;
   void assemble(sim::Command command, const std::string& source, const std::string& object) const;
-  sim::Completion run(const sim::Command& command) const;
+  sim::Completion run(const sim::Command& command, std::string_view step) const;
 
   const CompileOptions& options_;
   const targets::Toolchain& description_;

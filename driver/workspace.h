@@ -31,7 +31,7 @@ class Workspace final : public sim::Tools {
   sim::ScratchDirectory directory_;
   std::vector<std::string> other_inputs_;  // For the linker.
   bool dynamic_ = false;
-  mutable std::once_flag connected_;
+  mutable std::mutex connecting_;
   mutable std::unique_ptr<sim::Runner> runner_;
 };
 

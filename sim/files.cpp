@@ -56,10 +56,15 @@ std::string resolved(const std::string& path) {
   return realpath(path.c_str(), buffer) ? buffer : path;
 }
 
+bool is_directory(const std::string& path) {
+  return !path.empty() && access((path + "/.").c_str(), F_OK) == 0;
+}
+
+std::string directory_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
 void replace_file(const std::string& path, std::string_view contents, mode_t mode) {
   const std::string destination = resolved(path);  // A symbolic link stays one.
-  const std::string partial =
-      fmt::format("{}.rtlcc-{}.part", destination.substr(0, destination.rfind('/') + 1), gettid());
+  const std::string partial = fmt::format("{}.rtlcc-{}.part", directory_of(destination), gettid());
   std::unique_lock lock(temporaries().mutex);
   temporaries().paths.insert(partial);
   const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
@@ -90,6 +95,18 @@ void write_file(const std::string& path, std::string_view contents, bool executa
   std::fflush(stdout);
   const Descriptor file(is_stream ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
   if (!file.valid() || !write_all(file.get(), contents)) fail("write", path);
+}
+
+void check_readable(const std::string& path) {
+  if (path == "-") return;
+  if (access(path.c_str(), R_OK) != 0) fail("read", path);
+  if (is_directory(path)) fail("read", path, EISDIR);
+}
+
+void check_writable(const std::string& path) {
+  if (is_directory(path)) fail("write", path, EISDIR);
+  if (path == "-" || access(path.c_str(), W_OK) == 0) return;
+  if (access((directory_of(path) + '.').c_str(), W_OK) != 0) fail("write", path);
 }
 
 bool is_regular_file(const std::string& path) {

@@ -13,6 +13,10 @@ std::string read_file(const std::string& path);  // "-" is standard input.
 // "-" is standard output, and a device or a pipe is written in place.
 void write_file(const std::string& path, std::string_view contents, bool executable = false);
 
+// For failing early, as reading or writing would later.
+void check_readable(const std::string& path);
+void check_writable(const std::string& path);
+
 bool is_regular_file(const std::string& path);
 bool is_same_file(const std::string& a, const std::string& b);  // False unless both exist.
 

@@ -1,0 +1,15 @@
+rtlcc_library(driver rtlcc_frontend rtlcc_opt rtlcc_targets rtlcc_sim)
+if(TARGET rtlcc_search)
+  target_link_libraries(rtlcc_driver PUBLIC rtlcc_search)
+endif()
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(rtlcc_driver PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS
+                            RTLCC_VERSION="${PROJECT_VERSION}")
+
+add_executable(rtlcc main.cpp)
+target_link_libraries(rtlcc PRIVATE rtlcc_driver)
+# Loading the shared C++ library would take longer than compiling a small file.
+target_link_options(rtlcc PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(rtlcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS rtlcc)

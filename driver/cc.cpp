@@ -1,0 +1,118 @@
+// Takes inputs through the steps of a compilation. The assembler and the linker write into a
+// scratch directory, so an output appears whole or not at all.
+#include "driver/cc.h"
+
+#include <fmt/core.h>
+
+#include "driver/compile.h"
+#include "opt/interprocedural.h"
+#include "rtl/text.h"
+#include "sim/files.h"
+
+namespace rtlcc::driver {
+namespace {
+
+// Whether anything happens to the input before the compilation stops.
+bool has_work(const Input& input, Stop stop) {
+  switch (input.language) {
+    case Language::C: return true;
+    case Language::PreprocessedC:
+    case Language::Rtl: return stop > Stop::Preprocess;
+    case Language::AssemblyWithCpp: return stop == Stop::Preprocess || stop >= Stop::Assemble;
+    case Language::Assembly: return stop >= Stop::Assemble;
+    default: return stop == Stop::Link;
+  }
+}
+
+class Compilation {
+ public:
+  explicit Compilation(const CompileOptions& options) : options_(options), toolchain_(options) {}
+
+  void run() const {
+    check_inputs(options_);
+    if (options_.stop >= Stop::Compile) check_registers_are_real(options_);
+    if (options_.stop == Stop::Link) return link();
+    std::vector<Input> inputs;
+    for (const Input& input : options_.inputs) {
+      if (has_work(input, options_.stop)) {
+        inputs.push_back(input);
+      } else if (input.language != Language::LinkerOption && options_.frontend.warnings) {
+        fmt::print(stderr, "rtlcc: warning: {} is unused: rtlcc stops before it is needed\n",
+                   input.path);
+      }
+    }
+    if (inputs.size() > 1 && !options_.output.empty()) {
+      throw InputError("-o cannot name the outputs of several inputs");
+    }
+    for (const Input& input : inputs) check_output_path(output_for(input), options_);
+    for (const Input& input : inputs) {
+      const std::string contents = product_of(input);
+      if (options_.stop != Stop::CheckSyntax) sim::write_file(output_for(input), contents);
+    }
+  }
+
+ private:
+  std::string output_for(const Input& input) const {
+    if (!options_.output.empty()) return options_.output;
+    switch (options_.stop) {
+      case Stop::EmitRtl: return output_name_for(input.path, ".rtl");
+      case Stop::Compile: return output_name_for(input.path, ".s");
+      case Stop::Assemble: return output_name_for(input.path, ".o");
+      default: return "-";
+    }
+  }
+
+  std::string product_of(const Input& input) const {
+    if (options_.stop == Stop::Preprocess) return toolchain_.preprocess(input);
+    if (options_.stop != Stop::Assemble) return compile(input);
+    const sim::ScratchDirectory scratch;
+    assemble(input, scratch.file("object.o"));
+    return sim::read_file(scratch.file("object.o"));
+  }
+
+  std::string compile(const Input& input) const {
+    rtl::Module module = load_module(input, options_, toolchain_);
+    if (options_.stop == Stop::CheckSyntax) return {};
+    const RecipeChoice recipes = recipes_from(options_);
+    prepare_module(module, recipes);
+    optimize_module(module, recipes, options_);
+    opt::remove_unreferenced(module);
+    if (options_.stop == Stop::EmitRtl) return rtl::to_text(module);
+    return module.target->backend().emit(module, options_.emit);
+  }
+
+  void assemble(const Input& input, const std::string& object) const {
+    if (input.is_compiled()) return toolchain_.assemble_text(compile(input), object);
+    toolchain_.assemble_input(input, object);
+  }
+
+  void link() const {
+    const std::string output = options_.output.empty() ? "a.out" : options_.output;
+    check_output_path(output, options_);
+    const sim::ScratchDirectory scratch;
+    std::vector<std::string> linked;
+    for (const Input& input : options_.inputs) {
+      if (input.is_for_linker()) {
+        linked.push_back(input.path);
+        continue;
+      }
+      // The linker's messages name the object, so it is named after its source.
+      linked.push_back(scratch.file(
+          fmt::format("{}-{:.200}.o", linked.size(), output_name_for(input.path, ""))));
+      assemble(input, linked.back());
+    }
+    const std::string result = scratch.file("linked");
+    toolchain_.link(linked, result);
+    // With -Wl,--version, nothing is written.
+    if (sim::is_regular_file(result)) sim::write_file(output, sim::read_file(result), true);
+  }
+
+  const CompileOptions& options_;
+  Toolchain toolchain_;
+};
+
+}  // namespace
+
+void compile_and_link(const CompileOptions& options) { Compilation(options).run(); }
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,73 @@
+// The lists behind driver/cc_flags.h.
+#include "driver/cc_flags.h"
+
+namespace rtlcc::driver {
+namespace {
+
+// clang-format off
+constexpr std::string_view kWithValue[] = {
+    "-o", "-x", "-I", "-D", "-U", "-L", "-l", "-T", "-u", "-e", "-z", "-include", "-imacros",
+    "-isystem", "-iquote", "-idirafter", "-isysroot", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler",
+    "-Xpreprocessor", "--param"};
+
+constexpr std::string_view kHarmlessFlags[] = {
+    "-pipe", "-pedantic", "-pedantic-errors", "-grecord-gcc-switches", "-gno-*",
+    "-fno-stack-protector", "-fno-stack-clash-protection", "-fno-exceptions", "-fno-trapv",
+    "-fno-sanitize*", "-fno-openmp", "-fno-short-wchar", "-fno-rounding-math", "-fsigned-bitfields",
+    "-fzero-initialized-in-bss", "-fdollars-in-identifiers", "-fcf-protection=none"};
+
+// After -f or -fno-.
+constexpr std::string_view kHarmlessFeatures[] = {
+    // Messages and annotations.
+    "diagnostics-*", "message-length=*", "max-errors=*", "show-column", "ident", "verbose-asm",
+    "debug-prefix-map=*", "var-tracking*", "record-gcc-switches", "random-seed=*",
+    "asynchronous-unwind-tables", "unwind-tables",
+    // Liberties with floating point.
+    "fast-math", "finite-math-only", "unsafe-math-optimizations", "associative-math",
+    "reciprocal-math", "signed-zeros", "trapping-math", "fp-contract=*", "excess-precision=*",
+    "float-store",
+    // gcc's own passes.
+    "omit-frame-pointer", "lto*", "fat-lto-objects", "use-linker-plugin", "whole-program", "plt",
+    "semantic-interposition", "inline-*", "early-inlining", "partial-inlining", "unroll-*",
+    "peel-loops", "unswitch-loops", "split-*", "tree-*", "ipa-*", "gcse*", "align-*",
+    "schedule-insns*", "sched-*", "modulo-sched*", "expensive-optimizations", "strength-reduce",
+    "delete-null-pointer-checks", "merge-constants", "merge-all-constants", "jump-tables",
+    "reorder-*", "toplevel-reorder", "unit-at-a-time", "crossjumping", "if-conversion*", "ivopts",
+    "peephole*", "rename-registers", "web", "tracer", "thread-jumps", "defer-pop", "dce", "dse",
+    "caller-saves", "guess-branch-probability", "prefetch-loop-arrays", "section-anchors",
+    "conserve-stack", "vect-cost-model*", "aggressive-loop-optimizations", "optimize-strlen"};
+
+constexpr std::string_view kArmMachines[] = {
+    "-march=armv7-a*", "-march=armv7ve*", "-march=armv8-a*", "-mcpu=cortex-a*", "-mfpu=vfpv3",
+    "-mfpu=vfpv3-d16*", "-mfpu=vfpv4*", "-mfpu=neon*", "-mfpu=auto", "-mfloat-abi=hard",
+    "-mabi=aapcs-linux", "-mthumb-interwork", "-munaligned-access", "-mlittle-endian"};
+// clang-format on
+
+}  // namespace
+
+std::optional<std::string_view> find_pattern(std::span<const std::string_view> patterns,
+                                             std::string_view flag) {
+  for (std::string_view pattern : patterns) {
+    const bool is_prefix = pattern.ends_with('*');
+    if (is_prefix) pattern.remove_suffix(1);
+    if (is_prefix ? flag.starts_with(pattern) : flag == pattern) return pattern;
+  }
+  return std::nullopt;
+}
+
+bool takes_next_argument(std::string_view flag) {
+  return find_pattern(kWithValue, flag).has_value();
+}
+
+bool is_harmless(std::string_view flag) {
+  if (find_pattern(kHarmlessFlags, flag)) return true;
+  return flag.starts_with("-f") &&
+         find_pattern(kHarmlessFeatures, flag.substr(flag.starts_with("-fno-") ? 5 : 2));
+}
+
+bool fits_machine(std::string_view triple, std::string_view flag) {
+  return flag.starts_with("-mtune=") ||
+         (triple.starts_with("arm-") && find_pattern(kArmMachines, flag));
+}
+
+}  // namespace rtlcc::driver

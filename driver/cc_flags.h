@@ -1,0 +1,53 @@
+// The options of cc that rtlcc only passes on or may ignore. A final * matches any ending.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace rtlcc::driver {
+
+// clang-format off
+inline constexpr std::string_view kPreprocessorFlags[] = {
+    "-I*", "-D*", "-U*", "-include*", "-imacros*", "-isystem*", "-iquote*", "-idirafter*",
+    "-isysroot*", "--sysroot=*", "-nostdinc", "-undef", "-trigraphs", "-pthread", "-P", "-C", "-CC",
+    "-H", "-dM", "-dD", "-dN", "-dI", "-MD", "-MMD", "-MP", "-MG", "-MF*", "-MT*", "-MQ*", "-Wp,*",
+    "-Xpreprocessor", "-finput-charset=*", "-fmacro-prefix-map=*", "-ffile-prefix-map=*"};
+
+inline constexpr std::string_view kPreprocessorWarnings[] = {
+    "-w", "-Werror", "-Wno-error", "-Wundef", "-Wno-undef", "-Werror=undef", "-Wno-cpp",
+    "-Wno-error=cpp", "-Wno-trigraphs", "-Wno-builtin-macro-redefined"};
+
+inline constexpr std::string_view kOrderedLinkerFlags[] = {"-l*", "-Wl,*", "-Xlinker"};
+
+inline constexpr std::string_view kLinkerFlags[] = {
+    "-L*", "-T*", "-u", "-e", "-z", "-r", "-s", "-static", "--static", "-shared", "-pie", "-no-pie",
+    "-static-pie", "-rdynamic", "-nostdlib", "-nostartfiles", "-nodefaultlibs", "-static-libgcc",
+    "-shared-libgcc", "-fuse-ld=*"};
+
+inline constexpr std::string_view kDebugFlags[] = {
+    "-g", "-g0", "-g1", "-g2", "-g3", "-ggdb*", "-gdwarf*"};
+
+inline constexpr std::string_view kQueries[] = {
+    "--help", "-h", "--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-print-*",
+    "--print-*"};
+
+// Protections that rtlcc does not provide. Distributions pass them to every build, so they get a
+// warning rather than a refusal.
+inline constexpr std::string_view kIneffectiveFlags[] = {
+    "-fstack-protector*", "-fstack-clash-protection", "-fexceptions"};
+// clang-format on
+
+// The pattern that `flag` matches, without its *.
+std::optional<std::string_view> find_pattern(std::span<const std::string_view> patterns,
+                                             std::string_view flag);
+
+bool takes_next_argument(std::string_view flag);  // As -I and -o do.
+
+// Whether the flag only tunes gcc's optimizer or messages, or permits what rtlcc need not do.
+bool is_harmless(std::string_view flag);
+
+// Whether code for the toolchain's own machine is also right under this -m flag.
+bool fits_machine(std::string_view triple, std::string_view flag);
+
+}  // namespace rtlcc::driver

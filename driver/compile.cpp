@@ -1,0 +1,147 @@
+// Runs the frontend and the pipeline over a module.
+#include "driver/compile.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "driver/trace.h"
+#include "opt/interprocedural.h"
+#include "rtl/text.h"
+#include "rtl/verify.h"
+#include "sim/files.h"
+
+namespace rtlcc::driver {
+namespace {
+
+rtl::Module load_rtl(const std::string& path, const CompileOptions& options) {
+  rtl::Module module = rtl::parse_module(sim::read_file(path), path, [&](std::string_view name) {
+    return targets::find_target(name, options.registers);
+  });
+  if (module.target != &options.target()) {
+    throw InputError(fmt::format("{0} is for the target {1}: give --target={1}", path,
+                                 module.target->machine().name));
+  }
+  for (const rtl::Definition& definition : module.functions) {
+    if (const std::optional<std::string> fault = rtl::find_fault(definition.body)) {
+      throw InputError(fmt::format("{}: error: in {}: {}", path, definition.body.name(), *fault));
+    }
+  }
+  return module;
+}
+
+void optimize(rtl::Function& fn, const opt::Recipe& recipe, const CompileOptions& options) {
+  if (fn.properties().stage == rtl::Stage::Finished) return;
+  opt::Observer observer{.verify = options.verify};
+  if (options.verify) {
+    if (const std::optional<std::string> fault = rtl::find_fault(fn)) {
+      throw InternalError(fmt::format("in {}, before the first phase: {}", fn.name(), *fault));
+    }
+  }
+  if (options.trace) {
+    observer.step = trace_step;
+    fmt::print(stderr, "== {}: before the first phase\n{}", fn.name(), rtl::to_text(fn));
+  }
+  const std::string active = opt::apply_sequence(fn, recipe.sequence, recipe.options, observer);
+  if (options.stop != Stop::EmitRtl)
+    opt::finish(fn, recipe.options, opt::Scheduling::Run, observer);
+  if (options.trace) fmt::print(stderr, "== {}: active phases: {}\n\n", fn.name(), active);
+}
+
+// Saves the one function, and says how to compile it as it was being compiled.
+std::string leave_replay(const rtl::Module& module, rtl::Definition definition, opt::Recipe recipe,
+                         const CompileOptions& options) {
+  const std::string path =
+      fmt::format("{}/rtlcc-replay-{}.rtl", sim::temporary_directory(), gettid());
+  definition.linkage.keep = true;
+  recipe.inlining = false;
+  std::vector<std::string> command = recipe_flags(recipe);
+  command.insert(command.begin(),
+                 {"rtlcc", fmt::format("--target={}", module.target->machine().name)});
+  if (options.registers) command.push_back(fmt::format("-fregs={}", *options.registers));
+  command.insert(command.end(), {"-fverify", "-S", "-o", "-"});
+  const rtl::Module alone{module.target, module.files, {definition}};
+  try {
+    sim::write_file(path, fmt::format("# {}\n{}", sim::shell_quoted(command), rtl::to_text(alone)));
+  } catch (const InputError& error) {
+    return fmt::format("There is no file to replay it: {}", error.what());
+  }
+  command.push_back(path);
+  return "To replay it: " + sim::shell_quoted(command);
+}
+
+}  // namespace
+
+RecipeChoice recipes_from(const CompileOptions& options, opt::Level fallback) {
+  return [recipe = options.recipe(fallback), only = options.only_functions](
+             const rtl::Module&, const rtl::Definition& definition) {
+    opt::Recipe chosen = recipe;
+    if (!only.empty() && std::ranges::count(only, definition.body.name()) == 0)
+      chosen.sequence.clear();
+    return chosen;
+  };
+}
+
+rtl::Module load_module(const Input& input, const CompileOptions& options,
+                        const Toolchain& toolchain) {
+  if (input.language == Language::Rtl) return load_rtl(input.path, options);
+  const std::string text =
+      input.language == Language::C ? toolchain.preprocess(input) : sim::read_file(input.path);
+  return frontend::compile(text, input.path, options.target(), options.frontend,
+                           [](std::string_view warning) { fmt::print(stderr, "{}\n", warning); });
+}
+
+void prepare_module(rtl::Module& module, const RecipeChoice& recipes) {
+  const auto is_assigned = [](const rtl::Definition& d) { return d.body.assigned(); };
+  if (std::ranges::none_of(module.functions, is_assigned)) {  // RTL text may be past that point.
+    opt::inline_calls(module, [&](const rtl::Definition& caller) {
+      const opt::Recipe recipe = recipes(module, caller);
+      return recipe.inlining ? std::optional(recipe.options.goal) : std::nullopt;
+    });
+  }
+  opt::remove_unreferenced(module);
+}
+
+void optimize_module(rtl::Module& module, const RecipeChoice& recipes,
+                     const CompileOptions& options) {
+  for (rtl::Definition& definition : module.functions) {
+    const opt::Recipe recipe = recipes(module, definition);
+    rtl::Function fn = definition.body;
+    try {
+      optimize(fn, recipe, options);
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      throw InternalError(
+          fmt::format("{}\n{}", error.what(), leave_replay(module, definition, recipe, options)));
+    }
+    fn.forget_dataflow();
+    definition.body = std::move(fn);
+  }
+}
+
+void check_inputs(const CompileOptions& options) {
+  for (const Input& input : options.inputs) {
+    if (input.language != Language::LinkerOption) sim::check_readable(input.path);
+  }
+}
+
+void check_does_not_overwrite(const std::string& output, const std::string& input) {
+  if (!sim::is_regular_file(output) || !sim::is_same_file(output, input)) return;
+  throw InputError(fmt::format("the output {} would overwrite the input {}", output, input));
+}
+
+void check_output_path(const std::string& path, const CompileOptions& options) {
+  for (const Input& input : options.inputs) check_does_not_overwrite(path, input.path);
+  sim::check_writable(path);
+}
+
+void check_registers_are_real(const CompileOptions& options) {
+  if (options.target().machine().extra_integers == 0) return;
+  throw InputError(fmt::format(
+      "-fregs={} is more than the machine has: such code can be estimated, but not emitted",
+      options.registers.value_or(0)));
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,91 @@
+// The list of subcommands, the help, and the questions that build systems ask a compiler.
+#include "driver/dispatch.h"
+
+#include <fmt/core.h>
+
+#include "driver/cc.h"
+#include "driver/response_files.h"
+#include "driver/subcommand.h"
+
+namespace rtlcc::driver {
+namespace {
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  int (*run)(std::span<const std::string> arguments);
+};
+
+constexpr Subcommand kSubcommands[] = {
+    {"run", "build and run a program, and count what each function executes", run_command},
+};
+
+constexpr std::string_view kUsage =
+    R"(usage: rtlcc [options] FILE...      (.c .i .rtl .s .S .o .a .so)
+       rtlcc SUBCOMMAND [its options] [options] FILE... [-- PROGRAM ARGUMENTS]
+
+Options:
+  -o -c -S -E -I -D -U -L -l -g -std= -static -shared -fPIC -MD -w -W... and the rest: as gcc
+  -O0 -O1 -O2 -Os           no phases; the papers' batch order; the best for speed; for size
+  -phases=LETTERS           exactly these phases; a (group) repeats until it is dormant
+  -fassign=early|late       when pseudo registers become hardware registers
+  -fgoal=speed|size         what the phases aim for
+  -fcleanup=none|copies|remap|both
+                            what runs after each active phase
+  -finline -foptimize-sibling-calls -fconservative-copies -fargument-hints -flocal-remap
+                            further choices, each with a -fno- form
+  -fregs=N                  allocate N integer registers
+  -fonly=F,G                apply phases to these functions alone
+  -emit-rtl                 stop after the phases and write RTL text
+  -fverify                  run the verifier after every phase
+  -trace-phases             show which phases were active, and what each changed
+)";
+
+void print_help() {
+  fmt::print("{}  --target=NAME            ", kUsage);
+  for (const std::string_view name : targets::target_names()) fmt::print(" {}", name);
+  fmt::print("\n\nPhases:\n");
+  for (const std::span<const opt::Phase> phases : {opt::standard_phases(), opt::extra_phases()}) {
+    for (const opt::Phase& phase : phases) fmt::print("  {}  {}\n", phase.letter, phase.name);
+  }
+  fmt::print("\nSubcommands (each takes --help):\n");
+  for (const Subcommand& entry : kSubcommands)
+    fmt::print("  {:<10} {}\n", entry.name, entry.summary);
+}
+
+void answer(const CompileOptions& options) {
+  const std::string& query = options.query;
+  if (query == "--help" || query == "-h") {
+    print_help();
+  } else if (query == "--version") {
+    fmt::print("rtlcc {}\n", RTLCC_VERSION);
+  } else if (query == "-dumpversion" || query == "-dumpfullversion") {
+    fmt::print("4.2.1\n");  // Scripts that ask want the version of GNU C, as __GNUC__ gives it.
+  } else {
+    fmt::print("{}", Toolchain(options).ask({query}));
+  }
+}
+
+}  // namespace
+
+int dispatch(std::span<const std::string> arguments) {
+  const std::vector<std::string> words = expand_response_files(arguments);
+  for (const Subcommand& entry : kSubcommands) {
+    if (!words.empty() && words[0] == entry.name) return entry.run(std::span(words).subspan(1));
+  }
+  const CompileOptions options = parse_compile_options(words);
+  if (options.verbose) {
+    fmt::print(stderr, "rtlcc version {}\nTarget: {}\n", RTLCC_VERSION,
+               targets::toolchain(options.target()).triple);
+  }
+  if (!options.query.empty()) {
+    answer(options);
+  } else if (!options.inputs.empty()) {
+    compile_and_link(options);
+  } else if (!options.verbose) {
+    throw InputError("no input files; see rtlcc --help");
+  }
+  return 0;
+}
+
+}  // namespace rtlcc::driver

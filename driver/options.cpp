@@ -1,0 +1,440 @@
+// Parses the compile options. One that is neither here nor in cc_flags.h is refused, since an
+// unknown option may change what a program means.
+#include "driver/options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "driver/cc_flags.h"
+#include "targets/targets.h"
+
+namespace rtlcc::driver {
+namespace {
+
+using frontend::Position;
+using opt::Level;
+
+constexpr std::array<std::string_view, 2> kAssignments = {"early", "late"};
+constexpr std::array<std::string_view, 2> kGoals = {"speed", "size"};
+constexpr std::array<std::string_view, 4> kCleanups = {"none", "copies", "remap", "both"};
+constexpr std::array<std::string_view, 4> kVisibilities = {"default", "hidden", "protected",
+                                                           "internal"};
+constexpr std::array<std::string_view, 5> kLanguages = {"c", "cpp-output", "rtl", "assembler",
+                                                        "assembler-with-cpp"};
+
+// The -fNAME and -fno-NAME options that are part of a recipe.
+struct RecipeSwitch {
+  std::string_view name;
+  std::optional<bool> RecipeOverrides::*choice;
+  bool opt::Options::*setting;
+};
+constexpr RecipeSwitch kRecipeSwitches[] = {
+    {"conservative-copies", &RecipeOverrides::conservative_copies,
+     &opt::Options::conservative_copies},
+    {"argument-hints", &RecipeOverrides::argument_hints, &opt::Options::argument_hints},
+    {"local-remap", &RecipeOverrides::local_remap, &opt::Options::local_remap},
+    {"optimize-sibling-calls", &RecipeOverrides::tail_calls, &opt::Options::tail_calls},
+};
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == ',') {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+Language language_of(std::string_view path) {
+  if (path.ends_with(".c")) return Language::C;
+  if (path.ends_with(".i")) return Language::PreprocessedC;
+  if (path.ends_with(".rtl")) return Language::Rtl;
+  if (path.ends_with(".s")) return Language::Assembly;
+  if (path.ends_with(".S") || path.ends_with(".sx")) return Language::AssemblyWithCpp;
+  for (const std::string_view extension :
+       {".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".f", ".f90"}) {
+    if (!path.ends_with(extension)) continue;
+    throw InputError(fmt::format("{} is not named as a C file; if it is one, give -x c", path));
+  }
+  return Language::LinkerFile;
+}
+
+Level level_named(std::string_view name) {
+  if (name == "0") return Level::O0;
+  if (name.empty() || name == "1" || name == "g") return Level::O1;
+  if (name == "s") return Level::Os;
+  if (name == "fast" || (name.size() == 1 && name[0] >= '2' && name[0] <= '9')) return Level::O2;
+  throw InputError(fmt::format("unknown optimization level -O{}", name));
+}
+
+void set_standard(frontend::Options& options, std::string_view name) {
+  using enum frontend::Standard;
+  constexpr std::pair<std::string_view, frontend::Standard> kYears[] = {
+      {"89", C89}, {"90", C89},   {"1990", C89}, {"199409", C89}, {"99", C99},
+      {"9x", C99}, {"1999", C99}, {"11", C11},   {"1x", C11},     {"2011", C11},
+      {"17", C11}, {"18", C11},   {"2017", C11}, {"2018", C11}};
+  for (const std::string_view family : {"c", "gnu", "iso9899:"}) {
+    for (const auto& [year, standard] : kYears) {
+      if (!name.starts_with(family) || name.substr(family.size()) != year) continue;
+      options.standard = standard;
+      options.gnu = family == "gnu";
+      return;
+    }
+  }
+  throw InputError(fmt::format("-std={} is not supported: rtlcc knows C89 to C17", name));
+}
+
+class Parser {
+ public:
+  explicit Parser(std::span<const std::string> arguments) : rest_(arguments) {}
+
+  CompileOptions parse() && {
+    while (!rest_.empty()) {
+      argument_ = rest_.front();
+      rest_ = rest_.subspan(1);
+      if (!argument_.starts_with('-') || argument_ == "-") {
+        options_.inputs.push_back({argument_, language_ ? *language_ : language_of(argument_)});
+      } else if (!stage_option() && !recipe_option() && !feature_option() && !linker_option() &&
+                 !preprocessor_option() && !warning_option() && !general_option()) {
+        other_option();
+      }
+    }
+    check_machine_flags();
+    settle_position();
+    settle_languages();
+    options_.frontend.optimizing = options_.recipe().inlining;
+    for (const std::string& flag : ineffective_) {
+      if (options_.frontend.warnings)
+        fmt::print(stderr, "rtlcc: warning: {} has no effect\n", flag);
+    }
+    return std::move(options_);
+  }
+
+ private:
+  bool is(std::string_view name) const { return argument_ == name; }
+
+  // -nameVALUE, or -name VALUE if the option allows it. The value goes to value_.
+  bool has_value(std::string_view name) {
+    if (!argument_.starts_with(name)) return false;
+    value_ = argument_.substr(name.size());
+    if (!value_.empty() || !takes_next_argument(name)) return true;
+    if (rest_.empty()) throw InputError(fmt::format("{} needs a value", name));
+    value_ = rest_.front();
+    rest_ = rest_.subspan(1);
+    return true;
+  }
+
+  template <class Enum>
+  Enum choice(std::span<const std::string_view> names) const {
+    return static_cast<Enum>(parse_choice(argument_.substr(0, argument_.find('=')), value_, names));
+  }
+
+  bool stage_option() {
+    constexpr std::pair<std::string_view, Stop> kStops[] = {
+        {"-E", Stop::Preprocess},     {"-M", Stop::Preprocess},
+        {"-MM", Stop::Preprocess},    {"-fsyntax-only", Stop::CheckSyntax},
+        {"-emit-rtl", Stop::EmitRtl}, {"-S", Stop::Compile},
+        {"-c", Stop::Assemble}};
+    for (const auto& [name, stop] : kStops) {
+      if (!is(name)) continue;
+      options_.stop = std::min(options_.stop, stop);
+      if (name.starts_with("-M")) options_.preprocessor_flags.push_back(argument_);
+      return true;
+    }
+    return false;
+  }
+
+  bool recipe_option() {
+    if (has_value("-phases=")) {
+      opt::check_sequence(value_);
+      options_.phases = value_;
+    } else if (has_value("-O")) {
+      options_.level = level_named(value_);
+    } else if (has_value("-fassign=")) {
+      options_.overrides.assignment = choice<opt::Assignment>(kAssignments);
+    } else if (has_value("-fgoal=")) {
+      options_.overrides.goal = choice<opt::Goal>(kGoals);
+    } else if (has_value("-fcleanup=")) {
+      options_.overrides.cleanup = choice<opt::Cleanup>(kCleanups);
+    } else if (has_value("-fregs=")) {
+      options_.registers = static_cast<int>(parse_integer("-fregs", value_, 1, 4096));
+    } else if (has_value("-fonly=")) {
+      options_.only_functions = split_at_commas(value_);
+    } else if (is("-trace-phases")) {
+      options_.trace = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // -fNAME and -fno-NAME.
+  bool feature_option() {
+    if (has_value("-fvisibility=")) {
+      options_.frontend.visibility = choice<rtl::Visibility>(kVisibilities);
+      return true;
+    }
+    if (has_value("-fno-builtin-")) {
+      options_.frontend.no_builtins.push_back(value_);
+      return true;
+    }
+    const bool on = !has_value("-fno-");
+    if (on && !has_value("-f")) return false;
+    if (bool* const flag = plain_switch(value_)) {
+      *flag = on;
+      return true;
+    }
+    return optional_switch(value_, on) || position_switch(value_, on);
+  }
+
+  bool* plain_switch(std::string_view name) {
+    frontend::Options& c = options_.frontend;
+    const std::pair<std::string_view, bool*> switches[] = {
+        {"verify", &options_.verify},
+        {"wrapv", &c.wrapv},
+        {"strict-aliasing", &c.strict_aliasing},
+        {"common", &c.common},
+        {"short-enums", &c.short_enums},
+        {"builtin", &c.builtins},
+        {"hosted", &c.builtins},
+        {"math-errno", &c.math_errno},
+        {"function-sections", &options_.emit.function_sections},
+        {"data-sections", &options_.emit.data_sections}};
+    for (const auto& [spelling, flag] : switches) {
+      if (spelling == name) return flag;
+    }
+    return nullptr;
+  }
+
+  bool optional_switch(std::string_view name, bool on) {
+    const auto* part = std::ranges::find(kRecipeSwitches, name, &RecipeSwitch::name);
+    if (part != std::end(kRecipeSwitches)) {
+      options_.overrides.*part->choice = on;
+    } else if (name == "inline") {
+      options_.overrides.inlining = on;
+    } else if (name == "signed-char" || name == "unsigned-char") {
+      options_.frontend.char_is_signed = on == (name == "signed-char");
+    } else if (name == "gnu89-inline") {
+      options_.frontend.gnu89_inline = on;
+    } else if (name == "strict-overflow") {
+      options_.frontend.wrapv = !on;
+    } else if (name == "freestanding" && on) {
+      options_.frontend.builtins = false;
+      options_.preprocessor_flags.push_back(argument_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool position_switch(std::string_view name, bool on) {
+    const bool shared = name == "pic" || name == "PIC";
+    if (!shared && name != "pie" && name != "PIE") return false;
+    Position& position = options_.frontend.position;
+    if (on) {
+      position = shared ? Position::Shared : Position::Executable;
+    } else if (shared || position == Position::Executable) {
+      position = Position::Fixed;
+    }
+    return true;
+  }
+
+  // Passes on an option of a list in cc_flags.h, with its value.
+  bool forward(std::span<const std::string_view> patterns, std::vector<std::string>& flags) {
+    const std::optional<std::string_view> name = find_pattern(patterns, argument_);
+    if (!name) return false;
+    flags.push_back(argument_);
+    if (is(*name) && takes_next_argument(*name) && has_value(*name)) flags.push_back(value_);
+    return true;
+  }
+
+  bool linker_option() {
+    std::vector<std::string> ordered;
+    if (!forward(kOrderedLinkerFlags, ordered)) return forward(kLinkerFlags, options_.linker_flags);
+    for (const std::string& word : ordered)
+      options_.inputs.push_back({word, Language::LinkerOption});
+    return true;
+  }
+
+  bool preprocessor_option() {
+    Dependencies& dependencies = options_.dependencies;
+    dependencies.as_side_effect |= is("-MD") || is("-MMD");
+    dependencies.names_file |= argument_.starts_with("-MF");
+    dependencies.names_target |= argument_.starts_with("-MT") || argument_.starts_with("-MQ");
+    if (is("-pthread") || has_value("--sysroot=")) options_.linker_flags.push_back(argument_);
+    return forward(kPreprocessorFlags, options_.preprocessor_flags);
+  }
+
+  bool warning_option() {
+    frontend::Options& c = options_.frontend;
+    if (has_value("-Wa,")) {
+      for (const std::string& flag : split_at_commas(value_))
+        options_.assembler_flags.push_back(flag);
+    } else if (is("-w")) {
+      c.warnings = false;
+    } else if (is("-Werror") || is("-Wno-error")) {
+      c.warnings_are_errors = is("-Werror");
+    } else if (has_value("-Werror=") || has_value("-Werror-")) {
+      c.error_warnings.push_back(value_);
+    } else if (has_value("-Wno-error=")) {
+      std::erase(c.error_warnings, value_);
+    } else if (has_value("-Wno-")) {
+      c.disabled_warnings.push_back(value_);
+    } else if (has_value("-W")) {
+      std::erase(c.disabled_warnings, value_);
+    } else {
+      return false;
+    }
+    if (find_pattern(kPreprocessorWarnings, argument_))
+      options_.preprocessor_flags.push_back(argument_);
+    return true;
+  }
+
+  bool general_option() {
+    if (has_value("-o")) {
+      if (value_.empty()) throw InputError("-o needs a file name");
+      options_.output = value_;
+    } else if (has_value("-x")) {
+      language_ = value_ == "none" ? std::nullopt : std::optional(choice<Language>(kLanguages));
+    } else if (has_value("-std=") || has_value("--std=") || is("-ansi")) {
+      set_standard(options_.frontend, is("-ansi") ? "c89" : value_);
+    } else if (has_value("--target=")) {
+      options_.target_name = value_;
+    } else if (has_value("-Xassembler")) {
+      options_.assembler_flags.push_back(value_);
+    } else if (is("-v")) {
+      options_.verbose = true;
+    } else if (find_pattern(kQueries, argument_)) {
+      options_.query = argument_;
+    } else if (find_pattern(kDebugFlags, argument_)) {
+      options_.emit.debug = !is("-g0") && !is("-ggdb0");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void other_option() {
+    if (is("-marm") || is("-mthumb")) {
+      options_.target_name = argument_.substr(2);
+    } else if (has_value("-m")) {
+      machine_flags_.push_back(argument_);
+    } else if (find_pattern(kIneffectiveFlags, argument_)) {
+      ineffective_.push_back(argument_);
+    } else if (!has_value("--param") && !is_harmless(argument_)) {
+      throw InputError(fmt::format("unknown or unsupported option {}", argument_));
+    }
+  }
+
+  void check_machine_flags() const {
+    const rtl::Target& target = options_.target();
+    const targets::Toolchain& tools = targets::toolchain(target);
+    for (const std::string& flag : machine_flags_) {
+      if (std::ranges::count(tools.compiler_flags, flag) != 0 || fits_machine(tools.triple, flag))
+        continue;
+      throw InputError(
+          fmt::format("{} is not supported for the target {}", flag, target.machine().name));
+    }
+  }
+
+  // gcc's default is position-independent, so build files may not ask for what their link needs.
+  void settle_position() {
+    const auto links_with = [&](std::string_view flag) {
+      return std::ranges::count(options_.linker_flags, flag) != 0;
+    };
+    Position& position = options_.frontend.position;
+    if (links_with("-shared")) position = Position::Shared;
+    if (position == Position::Fixed && (links_with("-pie") || links_with("-static-pie"))) {
+      position = Position::Executable;
+    }
+    options_.emit.position_independent = position != Position::Fixed;
+  }
+
+  void settle_languages() {
+    for (Input& input : options_.inputs) {
+      const bool is_text = input.path == "-" || input.path.ends_with(".h");
+      if (!is_text || input.language != Language::LinkerFile) continue;
+      if (options_.stop > Stop::CheckSyntax) {
+        throw InputError(fmt::format("to compile {} as C, give -x c before it", input.path));
+      }
+      input.language = Language::C;
+    }
+  }
+
+  std::span<const std::string> rest_;
+  std::string argument_;
+  std::string value_;
+  std::optional<Language> language_;
+  std::vector<std::string> machine_flags_;
+  std::vector<std::string> ineffective_;
+  CompileOptions options_;
+};
+
+}  // namespace
+
+const rtl::Target& CompileOptions::target() const {
+  const std::vector<std::string_view> names = targets::target_names();
+  const std::size_t chosen = target_name.empty() ? 0 : parse_choice("--target", target_name, names);
+  return *targets::find_target(names[chosen], registers);
+}
+
+opt::Recipe CompileOptions::recipe(Level fallback) const {
+  opt::Recipe result = phases ? opt::Recipe{*phases} : opt::recipe_for(level.value_or(fallback));
+  opt::Options& options = result.options;
+  options.assignment = overrides.assignment.value_or(options.assignment);
+  options.goal = overrides.goal.value_or(options.goal);
+  options.cleanup = overrides.cleanup.value_or(options.cleanup);
+  for (const RecipeSwitch& part : kRecipeSwitches) {
+    options.*part.setting = (overrides.*part.choice).value_or(options.*part.setting);
+  }
+  result.inlining = overrides.inlining.value_or(result.inlining);
+  return result;
+}
+
+CompileOptions parse_compile_options(std::span<const std::string> arguments) {
+  return Parser(arguments).parse();
+}
+
+std::vector<std::string> recipe_flags(const opt::Recipe& recipe) {
+  const opt::Options& options = recipe.options;
+  std::vector<std::string> flags = {"-phases=" + recipe.sequence};
+  const auto add_choice = [&](std::string_view name, const auto& names, auto value) {
+    const auto index = static_cast<std::size_t>(value);
+    if (index != 0) flags.push_back(fmt::format("-f{}={}", name, names[index]));
+  };
+  add_choice("assign", kAssignments, options.assignment);
+  add_choice("goal", kGoals, options.goal);
+  add_choice("cleanup", kCleanups, options.cleanup);
+  for (const RecipeSwitch& part : kRecipeSwitches) {
+    if (options.*part.setting) flags.push_back(fmt::format("-f{}", part.name));
+  }
+  if (recipe.inlining) flags.emplace_back("-finline");
+  return flags;
+}
+
+std::size_t parse_choice(std::string_view option, std::string_view text,
+                         std::span<const std::string_view> names) {
+  std::string list;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == text) return i;
+    list += fmt::format("{}{}", i == 0 ? "" : i + 1 == names.size() ? " or " : ", ", names[i]);
+  }
+  throw InputError(fmt::format("{} takes {}, not '{}'", option, list, text));
+}
+
+std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t least,
+                           std::int64_t most) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
+  throw InputError(
+      fmt::format("{} takes a whole number from {} to {}, not '{}'", option, least, most, text));
+}
+
+}  // namespace rtlcc::driver

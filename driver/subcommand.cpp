@@ -1,0 +1,177 @@
+// Parses a subcommand's options, leaving those that it does not know to the compile options.
+#include "driver/subcommand.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "driver/cc_flags.h"
+
+namespace rtlcc::driver {
+namespace {
+
+constexpr std::array<std::string_view, 4> kObjectives = {"instructions", "cycles", "size", "time"};
+
+int processor_count() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+double parse_seconds(const std::string& text) {
+  double seconds = -1;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, seconds).ptr == end && seconds >= 0 && seconds <= 1e9)
+    return seconds;
+  throw InputError(fmt::format("--time-limit takes a number of seconds, not '{}'", text));
+}
+
+std::function<void(const std::string&)> store_in(std::string& field) {
+  return [&field](const std::string& value) { field = value; };
+}
+
+std::function<void(const std::string&)> add_to(std::vector<std::string>& list) {
+  return [&list](const std::string& value) { list.push_back(value); };
+}
+
+std::vector<Option> running_options(CommonOptions& common) {
+  return {
+      {"--stdin", "FILE", "the program's standard input",
+       [&](const std::string& file) {
+         common.subject.input = sim::read_file(file);
+         common.stdin_file = file;
+       }},
+      {"--time-limit", "SECONDS", "for one run of the program; 0 for none (default 60)",
+       [&](const std::string& text) { common.subject.time_limit = parse_seconds(text); }},
+      {"--board", "USER@HOST", "run there, over ssh, and not under QEMU", store_in(common.board)},
+      {"--ssh-config", "FILE", "ssh's configuration for the board", store_in(common.ssh_config)},
+      {"--send", "FILE", "a file that the program reads, to copy to the board (repeatable)",
+       add_to(common.subject.input_files)},
+  };
+}
+
+std::vector<Option> checking_options(sim::Subject& subject) {
+  return {
+      {"--expect-status", "N", "the program's exit status when all is well (default 0)",
+       [&](const std::string& text) {
+         subject.exit_status = static_cast<int>(parse_integer("--expect-status", text, 0, 255));
+       }},
+      {"--output-file", "FILE", "a file that the program writes, to compare too (repeatable)",
+       add_to(subject.output_files)},
+      {"--ignore-lines", "REGEX", "lines of output that vary from run to run (repeatable)",
+       add_to(subject.ignored_lines)},
+  };
+}
+
+std::vector<Option> searching_options(CommonOptions& common) {
+  return {
+      {"--objective", "NAME", "instructions (the default), cycles, size or time",
+       [&](const std::string& name) {
+         common.objective = static_cast<Objective>(parse_choice("--objective", name, kObjectives));
+       }},
+      {"--jobs", "N", "threads (default: one for each processor)",
+       [&](const std::string& text) {
+         common.jobs = static_cast<int>(parse_integer("--jobs", text, 1, 1024));
+       }},
+      {"--seed", "N", "for random choices (default 1)",
+       [&](const std::string& text) { common.seed = parse_integer("--seed", text, 0, INT64_MAX); }},
+  };
+}
+
+std::vector<Option> all_options(const Usage& usage, CommonOptions& common) {
+  std::vector<Option> options = usage.options;
+  const auto add = [&](OptionGroups group, const std::vector<Option>& more) {
+    if ((usage.groups & group) != 0) options.insert(options.end(), more.begin(), more.end());
+  };
+  add(kSearches, searching_options(common));
+  add(kRuns, running_options(common));
+  add(kChecks, checking_options(common.subject));
+  options.push_back({"--json", "FILE", "also write the results as JSON", store_in(common.json)});
+  return options;
+}
+
+void print_help(const Usage& usage, std::span<const Option> options) {
+  fmt::print("usage: rtlcc {} [options]{} FILE...{}\n\n{}\n\nOptions:\n", usage.name,
+             (usage.groups & kCompiles) != 0 ? " [compile options]" : "",
+             (usage.groups & kRuns) != 0 ? " [-- PROGRAM ARGUMENTS]" : "", usage.summary);
+  for (const Option& option : options) {
+    fmt::print("  {:<24} {}\n", fmt::format("{} {}", option.name, option.value), option.help);
+  }
+}
+
+// Sets the option with which `words` starts. Returns how many words it took.
+std::size_t take_option(const Option& option, std::span<const std::string> words) {
+  const bool joined = words[0].size() > option.name.size();
+  if (option.value.empty()) {
+    if (joined) throw InputError(fmt::format("{} takes no value", option.name));
+    option.set("");
+    return 1;
+  }
+  if (!joined && words.size() < 2) {
+    throw InputError(fmt::format("{} needs a value: {}", option.name, option.value));
+  }
+  option.set(joined ? words[0].substr(option.name.size() + 1) : words[1]);
+  return joined ? 1 : 2;
+}
+
+void take_operands(const Usage& usage, std::vector<std::string> operands, CommonOptions& common) {
+  if ((usage.groups & kCompiles) != 0) {
+    common.compile = parse_compile_options(operands);
+    if (!common.compile.output.empty() || common.compile.stop != Stop::Link) {
+      throw InputError(
+          fmt::format("-c, -S, -E, -emit-rtl and -oFILE do not apply to {}", usage.name));
+    }
+    return check_inputs(common.compile);
+  }
+  for (const std::string& word : operands) {
+    if (word.starts_with('-')) throw InputError(fmt::format("unknown option {}", word));
+  }
+  common.operands = std::move(operands);
+}
+
+}  // namespace
+
+std::string_view name_of(Objective objective) {
+  return kObjectives[static_cast<std::size_t>(objective)];
+}
+
+void check_result_path(const std::string& path, const CommonOptions& options) {
+  for (const std::vector<std::string>& inputs :
+       {options.operands, options.subject.input_files, {options.stdin_file, options.ssh_config}}) {
+    for (const std::string& input : inputs) check_does_not_overwrite(path, input);
+  }
+  check_output_path(path, options.compile);
+}
+
+std::optional<CommonOptions> parse_subcommand(const Usage& usage,
+                                              std::span<const std::string> arguments) {
+  CommonOptions common{.jobs = processor_count()};
+  const std::vector<Option> options = all_options(usage, common);
+  std::vector<std::string> operands;
+  while (!arguments.empty()) {
+    const std::string& word = arguments[0];
+    if (word == "--help" || word == "-h") {
+      print_help(usage, options);
+      return std::nullopt;
+    }
+    if (word == "--" && (usage.groups & kRuns) != 0) {
+      common.subject.arguments.assign(arguments.begin() + 1, arguments.end());
+      break;
+    }
+    const auto option = std::ranges::find(options, word.substr(0, word.find('=')), &Option::name);
+    std::size_t taken = takes_next_argument(word) && arguments.size() > 1 ? 2 : 1;
+    if (option != options.end()) {
+      taken = take_option(*option, arguments);
+    } else {
+      operands.insert(operands.end(), arguments.begin(), arguments.first(taken).end());
+    }
+    arguments = arguments.subspan(taken);
+  }
+  take_operands(usage, std::move(operands), common);
+  if (!common.json.empty()) check_result_path(common.json, common);
+  return common;
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,131 @@
+// Command lines for the GNU programs. The preprocessor and the linker are reached through
+// TRIPLE-gcc, which alone knows where the system's headers and libraries are.
+#include "driver/toolchain.h"
+
+#include <fmt/core.h>
+
+#include "sim/files.h"
+
+namespace rtlcc::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void append(Words& words, std::span<const std::string> more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+std::string with_extension(std::string_view path, std::string_view extension) {
+  const std::size_t dot = path.find_last_of("./");
+  const bool has_one = dot != std::string_view::npos && path[dot] == '.';
+  return std::string(has_one ? path.substr(0, dot) : path) + std::string(extension);
+}
+
+}  // namespace
+
+std::string output_name_for(std::string_view path, std::string_view extension) {
+  return with_extension(path.substr(path.rfind('/') + 1), extension);
+}
+
+Toolchain::Toolchain(const CompileOptions& options)
+    : options_(options), description_(targets::toolchain(options.target())) {}
+
+Words Toolchain::command_for(std::string_view tool) const {
+  const std::string name = fmt::format("{}-{}", description_.triple, tool);
+  const std::optional<std::string> path = sim::find_program(name);
+  if (!path) {
+    throw InputError(fmt::format("cannot find {}; on Debian, install it with: apt-get install {}",
+                                 name, sim::shell_quoted(description_.packages)));
+  }
+  Words words = {*path};
+  append(words, tool == "as" ? description_.assembler_flags : description_.compiler_flags);
+  if (options_.verbose && tool == "gcc") words.emplace_back("-v");
+  return words;
+}
+
+sim::Completion Toolchain::run(const sim::Command& command, std::string_view step) const {
+  if (options_.verbose) fmt::print(stderr, " {}\n", sim::shell_quoted(command.arguments));
+  sim::Completion done = sim::run_process(command);
+  if (done.ending.succeeded()) return done;
+  throw InputError(
+      fmt::format("{} failed: {} {}", step, command.arguments[0], done.ending.describe()));
+}
+
+// gcc would derive these from its own -o, which here is not the user's.
+Words Toolchain::dependency_flags(const Input& input) const {
+  const Dependencies& wanted = options_.dependencies;
+  const std::string& output = options_.output;
+  Words flags;
+  if (!wanted.as_side_effect) return flags;
+  if (!wanted.names_file) {
+    flags = {"-MF",
+             output.empty() ? output_name_for(input.path, ".d") : with_extension(output, ".d")};
+  }
+  if (!wanted.names_target && !output.empty() && options_.stop != Stop::Preprocess) {
+    flags.insert(flags.end(), {"-MQ", output});
+  }
+  return flags;
+}
+
+std::string Toolchain::preprocess(const Input& input) const {
+  sim::Command command{.arguments = command_for("gcc"), .capture_output = true};
+  Words& words = command.arguments;
+  words.emplace_back("-E");
+  append(words, frontend::preprocessor_flags(options_.frontend));
+  append(words, options_.preprocessor_flags);
+  append(words, dependency_flags(input));
+  const bool is_assembly = input.language == Language::AssemblyWithCpp;
+  words.insert(words.end(), {"-x", is_assembly ? "assembler-with-cpp" : "c", input.path});
+  return run(command, "preprocessing").output;
+}
+
+void Toolchain::assemble(sim::Command command, const std::string& source,
+                         const std::string& object) const {
+  command.arguments = command_for("as");
+  append(command.arguments, options_.assembler_flags);
+  const Words& flags = options_.preprocessor_flags;  // .include and .incbin search -I too.
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    if (flag->starts_with("-I"))
+      command.arguments.push_back(*flag == "-I" ? "-I" + *++flag : *flag);
+  }
+  command.arguments.insert(command.arguments.end(), {"-o", object, source});
+  run(command, "assembling");
+}
+
+void Toolchain::assemble_text(std::string_view assembly, const std::string& object) const {
+  assemble({.input = assembly}, "-", object);
+}
+
+void Toolchain::assemble_input(const Input& input, const std::string& object) const {
+  if (input.language == Language::Assembly) return assemble({}, input.path, object);
+  assemble_text(preprocess(input), object);
+}
+
+void Toolchain::link(std::span<const std::string> inputs, const std::string& output) const {
+  const sim::ScratchDirectory scratch;  // For gcc's own files, which it leaves if it is killed.
+  sim::Command command{.arguments = command_for("gcc"), .variables = {"TMPDIR=" + scratch.path()}};
+  Words& words = command.arguments;
+  words.insert(words.end(), {"-fno-use-linker-plugin", "-no-pie", "-o", output});
+  append(words, options_.linker_flags);
+  append(words, inputs);
+  run(command, "linking");
+}
+
+bool Toolchain::has_fast_linker() const {
+  return sim::find_program(description_.triple + "-ld.gold").has_value();
+}
+
+std::string Toolchain::ask(const Words& question) const {
+  sim::Command command{.arguments = command_for("gcc"), .capture_output = true};
+  append(command.arguments, question);
+  return run(command, "a query").output;
+}
+
+std::string Toolchain::emulator() const {
+  if (std::optional<std::string> path = sim::find_program(description_.emulator)) return *path;
+  throw InputError(
+      fmt::format("cannot find {}; on Debian, install it with: apt-get install qemu-user",
+                  description_.emulator));
+}
+
+}  // namespace rtlcc::driver
