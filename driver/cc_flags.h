@@ -15,8 +15,8 @@ inline constexpr std::string_view kPreprocessorFlags[] = {
     "-Xpreprocessor", "-finput-charset=*", "-fmacro-prefix-map=*", "-ffile-prefix-map=*"};
 
 inline constexpr std::string_view kPreprocessorWarnings[] = {
-    "-w", "-Werror", "-Wno-error", "-Wundef", "-Wno-undef", "-Werror=undef", "-Wno-cpp",
-    "-Wno-error=cpp", "-Wno-trigraphs", "-Wno-builtin-macro-redefined"};
+    "-w", "-Wundef", "-Wno-undef", "-Werror=undef", "-Wno-cpp", "-Wno-trigraphs",
+    "-Wno-builtin-macro-redefined"};
 
 inline constexpr std::string_view kOrderedLinkerFlags[] = {"-l*", "-Wl,*", "-Xlinker"};
 

@@ -37,6 +37,7 @@ Options:
   -fregs=N                  allocate N integer registers
   -fonly=F,G                apply phases to these functions alone
   -emit-rtl                 stop after the phases and write RTL text
+  -print-recipe             show the phases and options that these options stand for
   -fverify                  run the verifier after every phase
   -trace-phases             show which phases were active, and what each changed
 )";
@@ -59,6 +60,8 @@ void answer(const CompileOptions& options) {
     print_help();
   } else if (query == "--version") {
     fmt::print("rtlcc {}\n", RTLCC_VERSION);
+  } else if (query == "-print-recipe") {
+    fmt::print("{}\n", sim::shell_quoted(recipe_flags(options.recipe())));
   } else if (query == "-dumpversion" || query == "-dumpfullversion") {
     fmt::print("4.2.1\n");  // Scripts that ask want the version of GNU C, as __GNUC__ gives it.
   } else {

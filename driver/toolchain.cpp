@@ -21,6 +21,15 @@ std::string with_extension(std::string_view path, std::string_view extension) {
   return std::string(has_one ? path.substr(0, dot) : path) + std::string(extension);
 }
 
+// No option stops the preprocessor from warning that rtlcc undefines __has_builtin and its kin.
+std::string without_noise(std::string messages) {
+  constexpr std::string_view kNoise = "<command-line>: warning: undefining \"__has_";
+  for (std::size_t at = 0; (at = messages.find(kNoise, at)) != std::string::npos;) {
+    messages.erase(at, messages.find('\n', at) - at + 1);
+  }
+  return messages;
+}
+
 }  // namespace
 
 std::string output_name_for(std::string_view path, std::string_view extension) {
@@ -46,6 +55,8 @@ Words Toolchain::command_for(std::string_view tool) const {
 sim::Completion Toolchain::run(const sim::Command& command, std::string_view step) const {
   if (options_.verbose) fmt::print(stderr, " {}\n", sim::shell_quoted(command.arguments));
   sim::Completion done = sim::run_process(command);
+  done.errors = without_noise(done.errors);
+  std::fputs(done.errors.c_str(), stderr);
   if (done.ending.succeeded()) return done;
   throw InputError(
       fmt::format("{} failed: {} {}", step, command.arguments[0], done.ending.describe()));
@@ -68,7 +79,10 @@ Words Toolchain::dependency_flags(const Input& input) const {
 }
 
 std::string Toolchain::preprocess(const Input& input) const {
-  sim::Command command{.arguments = command_for("gcc"), .capture_output = true};
+  sim::Command command{.arguments = command_for("gcc"),
+                       .capture_output = true,
+                       .capture_errors = true,
+                       .variables = {"LC_ALL=C"}};
   Words& words = command.arguments;
   words.emplace_back("-E");
   append(words, frontend::preprocessor_flags(options_.frontend));
@@ -76,7 +90,12 @@ std::string Toolchain::preprocess(const Input& input) const {
   append(words, dependency_flags(input));
   const bool is_assembly = input.language == Language::AssemblyWithCpp;
   words.insert(words.end(), {"-x", is_assembly ? "assembler-with-cpp" : "c", input.path});
-  return run(command, "preprocessing").output;
+  sim::Completion done = run(command, "preprocessing");
+  if (options_.frontend.warnings_are_errors &&
+      done.errors.find(": warning: ") != std::string::npos) {
+    throw InputError("preprocessing gave warnings, and -Werror makes them errors");
+  }
+  return std::move(done.output);
 }
 
 void Toolchain::assemble(sim::Command command, const std::string& source,
