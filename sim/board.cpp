@@ -1,6 +1,7 @@
 // Runs executables on a board, over the system's ssh with one shared connection. The board needs
 // a POSIX shell, mktemp and timeout; BusyBox has them.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -170,7 +171,9 @@ class BoardRunner final : public Runner {
     }
     for (const std::string& file : files_to_send(subject))
       visit.send(start + file, read_file(file));
-    const std::string reply = connection_.run(script(visit, start, subject), subject.input);
+    const bool is_piped = subject.inherit_input && isatty(STDIN_FILENO) == 0;
+    const std::string reply =
+        connection_.run(script(visit, start, subject), is_piped ? read_file("-") : subject.input);
 
     Outcome outcome;
     outcome.output = visit.fetch("output").value_or("");

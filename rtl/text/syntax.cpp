@@ -114,8 +114,10 @@ const Spelling* find_infix(std::string_view text) {
 }
 
 std::span<const FlagName> flag_names(Op op) {
-  static constexpr FlagName kOfMemory[] = {
-      {kVolatile, "volatile"}, {kReadOnly, "readonly"}, {kUnaligned, "unaligned"}};
+  static constexpr FlagName kOfMemory[] = {{kVolatile, "volatile"},
+                                           {kReadOnly, "readonly"},
+                                           {kUnaligned, "unaligned"},
+                                           {kInBounds, "inbounds"}};
   static constexpr FlagName kOfOpaque[] = {{kVolatile, "volatile"}, {kBarrier, "barrier"}};
   static constexpr FlagName kOfCall[] = {
       {kConstCall, "const"}, {kPureCall, "pure"}, {kLibrary, "library"}, {kHelper, "helper"}};

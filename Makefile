@@ -1,0 +1,46 @@
+# The everyday commands. CMake does the building; docs/testing.md describes the campaigns.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+TARGET ?= arm
+ARGS ?=
+
+RTLCC := $(BUILD)/rtlcc
+CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --jobs $(JOBS)
+DEMO := benchmarks/programs/dijkstra.c
+
+.PHONY: all configure test-packages test demo bench study fuzz orders clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build $(BUILD) -j $(JOBS) --target rtlcc
+
+configure:
+	@tools/install-packages build
+	@test -f $(BUILD)/build.ninja -o -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) \
+	    $$(command -v ninja > /dev/null && echo -G Ninja) \
+	    $$(command -v ccache > /dev/null && echo -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+
+test-packages:
+	@tools/install-packages test
+
+test: test-packages configure
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(ARGS)
+
+demo: all
+	$(RTLCC) run -phases=bskhc --blocks $(DEMO)
+
+bench: test-packages all
+	benchmarks/bench.py $(ARGS)
+
+study: test-packages all
+	benchmarks/study.py $(ARGS)
+
+fuzz: test-packages all
+	$(CAMPAIGN) --csmith 2000 --orders 3 $(ARGS)
+
+orders: test-packages all
+	$(CAMPAIGN) --levels --orders 200 --both-modes $(ARGS) benchmarks/programs/*.c
+
+clean:
+	rm -rf $(BUILD)

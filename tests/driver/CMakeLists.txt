@@ -1,0 +1,1 @@
+rtlcc_tests(driver rtlcc_driver)

@@ -1,0 +1,43 @@
+"""A seeded slice of the long campaigns: benchmarks, libraries and Csmith under random orders."""
+
+import re
+import unittest
+
+import trials
+from campaign import Plan, examine_csmith, examine_file
+from support import ARM, BENCHMARKS, RTLCC, built_targets
+
+
+class Orders(unittest.TestCase):
+    def test_benchmarks(self) -> None:
+        self.assertEqual(len(BENCHMARKS), 12)
+        for tools in built_targets():
+            thorough = tools.target == ARM.target
+            plan = Plan(3, True, trials.LEVELS) if thorough else Plan(1, False, [["-O2"]])
+            for source in BENCHMARKS:
+                with self.subTest(source.name, target=tools.target.name):
+                    self.assertFalse(examine_file(tools, source, plan).faults)
+
+    def test_libraries(self) -> None:
+        libraries = sorted((trials.ROOT / "benchmarks/libraries").glob("*.c"))
+        self.assertEqual(len(libraries), 6)
+        plan = Plan(orders=1, levels=[["-O1"]], shrink=False)
+        for source in libraries:
+            with self.subTest(source.name):
+                self.assertFalse(examine_file(ARM, source, plan).faults)
+
+    def test_csmith(self) -> None:
+        tallies = [
+            examine_csmith(tools, seed, Plan(), RTLCC.parent / "faults")
+            for tools in built_targets()
+            for seed in range(1, 21 if tools.target == ARM.target else 6)
+        ]
+        self.assertFalse([fault for tally in tallies for fault in tally.faults])
+        self.assertGreaterEqual(sum(tally.programs for tally in tallies), 12)
+
+    def test_every_phase_is_active_on_some_benchmark(self) -> None:
+        active: set[str] = set()
+        for source in BENCHMARKS:
+            done = trials.execute([*ARM.rtlcc, "-O1", "-trace-phases", "-emit-rtl", "-o-", source])
+            active.update(*re.findall(r"^== \S+: active phases: (\w*)", done.stderr.decode(), re.M))
+        self.assertEqual("".join(sorted(active)), trials.PHASES)

@@ -1,0 +1,1 @@
+rtlcc_tests(rtl rtlcc_targets)

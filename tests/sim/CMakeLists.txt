@@ -1,0 +1,1 @@
+rtlcc_tests(sim rtlcc_sim rtlcc_targets)
