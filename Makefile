@@ -2,13 +2,14 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 TARGET ?= arm
+SECONDS ?= 600
 ARGS ?=
 
 RTLCC := $(BUILD)/rtlcc
 CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --jobs $(JOBS)
 DEMO := benchmarks/programs/dijkstra.c
 
-.PHONY: all configure test-packages test demo bench study fuzz orders clean
+.PHONY: all configure test-packages test demo bench study fuzz orders fuzz-parsers clean
 .NOTPARALLEL:
 
 all: configure
@@ -41,6 +42,10 @@ fuzz: test-packages all
 
 orders: test-packages all
 	$(CAMPAIGN) --levels --orders 200 --both-modes $(ARGS) benchmarks/programs/*.c
+
+fuzz-parsers: all
+	@tools/install-packages fuzz
+	tests/fuzz/run $(RTLCC) $(SECONDS) $(ARGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -11,9 +11,7 @@ import argparse
 import itertools
 import random
 import shlex
-import shutil
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -82,24 +80,26 @@ def csmith_options(seed: int) -> list[str]:
     return options + [option for option, chance in chances.items() if rng.random() < chance]
 
 
-def examine_csmith(tools: Tools, seed: int, plan: Plan, keep: Path) -> Tally:
-    """A program that gcc's build does not finish in a second is left out, and is not counted."""
-    with tempfile.TemporaryDirectory(prefix="rtlcc-csmith-") as scratch:
-        source = Path(scratch) / f"csmith-{seed}.c"
-        trials.must_succeed(["csmith", *csmith_options(seed), "-o", source.name], cwd=scratch)
-        expected = trials.reference_output(tools, source, CSMITH_FLAGS, cpu_seconds=1)
-        if expected is None:
-            return Tally()
-        configurations = plan.configurations(source.stem)
-        if not plan.levels and seed % 4 == 0:
-            configurations.append(random.Random(seed).choice([["-O1"], ["-O2"], ["-O2"], ["-Os"]]))
-        with Subject(tools, source, expected, CSMITH_FLAGS, cpu_seconds=5) as subject:
-            tally = examine(subject, plan, configurations)
-        if tally.faults:
-            keep.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, keep)
-            tally.faults = [report.replace(scratch, str(keep)) for report in tally.faults]
-        return tally
+def csmith_program(tools: Tools, seed: int, corpus: Path) -> tuple[Path, bytes]:
+    """The source and gcc's output, which are kept. No output if gcc's build takes over a second."""
+    source = corpus / f"csmith-{seed}.c"
+    answer = source.with_suffix(f".{tools.target.name}")
+    if not answer.exists():
+        corpus.mkdir(parents=True, exist_ok=True)
+        source.write_bytes(trials.must_succeed(["csmith", *csmith_options(seed)], cwd=corpus))
+        answer.write_bytes(trials.reference_output(tools, source, CSMITH_FLAGS, cpu_seconds=1) or b"")
+    return source, answer.read_bytes()
+
+
+def examine_csmith(tools: Tools, seed: int, plan: Plan, corpus: Path) -> Tally:
+    source, expected = csmith_program(tools, seed, corpus)
+    if not expected:
+        return Tally()
+    configurations = plan.configurations(source.stem)
+    if not plan.levels and seed % 4 == 0:
+        configurations.append(random.Random(seed).choice([["-O1"], ["-O2"], ["-O2"], ["-Os"]]))
+    with Subject(tools, source, expected, CSMITH_FLAGS, cpu_seconds=5) as subject:
+        return examine(subject, plan, configurations)
 
 
 def run_all(tasks: Iterable[Callable[[], Tally]], options: argparse.Namespace, total: Tally) -> None:
@@ -132,7 +132,7 @@ def parse_options() -> argparse.Namespace:
     add("--levels", action="store_true", help="also -O0, -O1, -O2, -Os and -phases=bskhc")
     add("--no-shrink", action="store_true")
     add("--max-faults", type=int, default=10, metavar="N", help="stop after N faults")
-    add("--keep", type=Path, default=trials.ROOT / "build/faults", help="for failing programs")
+    add("--corpus", type=Path, default=trials.ROOT / "build/csmith", help="keeps Csmith's programs")
     add("--target", default="arm", choices=trials.TARGETS)
     add("--rtlcc", type=Path, default=trials.ROOT / "build/rtlcc")
     add("--jobs", type=int, default=1)
@@ -155,7 +155,7 @@ def main() -> int:
         batch = list(itertools.islice(seeds, wanted - total.programs))
         if batch[0] - options.seed > 20 + 2 * options.csmith:
             raise Failure("gcc cannot build Csmith's programs; is libcsmith-dev installed?")
-        run_all([partial(examine_csmith, tools, s, plan, options.keep) for s in batch], options, total)
+        run_all([partial(examine_csmith, tools, s, plan, options.corpus) for s in batch], options, total)
     print(f"\r{total.programs} programs, {total.builds} builds, {len(total.faults)} faults")
     return 1 if total.faults else 0
 

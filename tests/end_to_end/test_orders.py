@@ -28,7 +28,7 @@ class Orders(unittest.TestCase):
 
     def test_csmith(self) -> None:
         tallies = [
-            examine_csmith(tools, seed, Plan(), RTLCC.parent / "faults")
+            examine_csmith(tools, seed, Plan(), RTLCC.parent / "csmith")
             for tools in built_targets()
             for seed in range(1, 21 if tools.target == ARM.target else 6)
         ]
