@@ -42,6 +42,16 @@ struct EmitOptions {
   bool position_independent = false;
 };
 
+// What the finishing steps may count on.
+struct Features {
+  Unit link_register = 0;
+  Expr flags = nullptr;  // The register that Compare sets, if there is one.
+  // If not 0, each run of up to this many predicated instructions takes one more to open it.
+  int predicated_run = 0;
+  bool multiple_transfers = false;  // fuse() can join loads and stores.
+  bool short_branches = false;      // far_branches() can find some.
+};
+
 // What a function's entry must arrange and its exits undo.
 struct FrameRequest {
   UnitMask written = 0;             // Every unit that the body or its callees may change.
@@ -49,17 +59,16 @@ struct FrameRequest {
   std::int64_t variadic_bytes = 0;  // Room just below the stack arguments.
   std::int64_t local_bytes = 0;     // Room at the stack pointer.
   bool calls = false;
-  bool frame_pointer = false;
-  bool small = false;  // Bytes matter more than time.
+  bool frame_pointer = false;  // It takes the value that the prologue leaves in the stack pointer.
+  bool small = false;          // Bytes matter more than time.
 };
 
 struct Frame {
   std::vector<Expr> prologue;
-  std::vector<Expr> epilogue;       // Goes before a Return or a TailCall.
-  UnitMask saved = 0;               // Units that the epilogue restores.
-  std::int64_t size = 0;            // From the stack pointer in the body up to that on entry.
-  std::int64_t pointer_offset = 0;  // From the stack pointer in the body up to the frame pointer.
-  std::int64_t link_offset = 0;     // The same, up to the saved return address.
+  std::vector<Expr> epilogue;    // Goes before a Return or a TailCall.
+  UnitMask saved = 0;            // Units that the epilogue restores.
+  std::int64_t size = 0;         // From the stack pointer in the body up to that on entry.
+  std::int64_t link_offset = 0;  // The same, up to the saved return address.
 };
 
 class Backend {
@@ -68,11 +77,15 @@ class Backend {
 
   // Finishing.
 
-  virtual Unit link_register() const = 0;
+  virtual const Features& features() const = 0;
   virtual Frame plan_frame(const FrameRequest& request) const = 0;
 
   // Appends the instructions of a macro that hides a use of the flags. False for any other RTL.
   virtual bool split(Expr rtl, std::vector<Expr>& out) const = 0;
+
+  // Given a condition on the flags from comparing a register with zero: the same test on the flags
+  // that an instruction sets while it computes `value` into that register. Null if there is none.
+  virtual Expr test_of_result(Expr condition, Expr value) const = 0;
 
   // One instruction that does the work of several neighbours, or null. These are the forms that
   // depend on the numbers of their registers, which phases therefore never see: transfers of
@@ -84,7 +97,9 @@ class Backend {
 
   // Measuring and emission, of finished functions. Each emit_ appends assembly text to `out`.
 
-  virtual Measure measure(const Function& fn) const = 0;
+  // Of the options, only position independence changes the result.
+  virtual Measure measure(const Function& fn, const EmitOptions& options) const = 0;
+  Measure measure(const Function& fn) const { return measure(fn, {}); }
 
   virtual void emit_start(const Module& module, const EmitOptions& options,
                           std::string& out) const = 0;

@@ -1,0 +1,1 @@
+rtlcc_library(targets rtlcc_rtl)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rtl/expansion.h"
+
+namespace rtlcc::targets::arm {
+
+// The operations that take several instructions or a helper; see Target::expand.
+bool expand(rtl::Expr effect, rtl::Expansion& out);
+
+}  // namespace rtlcc::targets::arm

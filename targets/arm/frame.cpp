@@ -1,0 +1,129 @@
+// Prologue and epilogue. From the stack arguments down, a frame holds a variadic function's
+// registers, the saved core registers with lr on top, the saved VFP registers, and the locals.
+#include "rtl/bits.h"
+#include "targets/arm/convention.h"
+#include "targets/arm/registers.h"
+#include "targets/arm/transfers.h"
+#include "targets/common/call_frames.h"
+
+namespace rtlcc::targets::arm {
+
+using namespace rtl;
+
+namespace {
+
+constexpr UnitMask kSavedCore = unit_range(4, 11) | bit(kLr);
+constexpr UnitMask kSavedFloat = unit_range(kS0 + 16, kS0 + 31);
+
+std::vector<Expr> core_registers(UnitMask units) {
+  std::vector<Expr> registers;
+  for_each_bit(units, [&](Unit unit) { registers.push_back(core_register(unit)); });
+  return registers;
+}
+
+// One vpush takes a run of double registers.
+std::vector<Expr> double_registers(UnitMask units) {
+  std::vector<Expr> registers;
+  for (Unit unit = std::countr_zero(units) & ~1U; unit < std::bit_width(units); unit += 2) {
+    registers.push_back(float_register(Mode::F64, unit));
+  }
+  return registers;
+}
+
+// Pushing idle registers makes a little room at no cost in instructions. They are the lowest, so
+// that the room lies below what is saved.
+UnitMask fillers(std::int64_t bytes, UnitMask busy) {
+  UnitMask idle = unit_range(0, 3) & ~busy;
+  while (4 * std::popcount(idle) > bytes) idle &= idle - 1;
+  return 4 * std::popcount(idle) == bytes ? idle : 0;
+}
+
+class FramePlanner {
+ public:
+  explicit FramePlanner(const Operands& operands) : operands_(operands) {}
+
+  // Each step adds to the end of the prologue and to the start of the epilogue.
+  void reserve(std::int64_t bytes) {
+    frame_.size += bytes;
+    for (auto left = static_cast<std::uint32_t>(bytes); left != 0;) {
+      const bool whole = operands_.is_immediate(left);
+      const std::int64_t part = whole ? left : left & 0xffU << (std::countr_zero(left) & ~1);
+      add(set(sp_, plus(sp_, -part)), set(sp_, plus(sp_, part)));
+      left -= part;
+    }
+  }
+
+  void save(const std::vector<Expr>& registers, UnitMask filling) {
+    if (registers.empty()) return;
+    const int width = bytes_of(registers[0]->mode);
+    const std::int64_t bytes = std::ssize(registers) * width;
+    std::vector<Expr> stores;
+    std::vector<Expr> loads;
+    for (const Expr reg : registers) {
+      const auto place = [&](std::int64_t offset) {
+        offset += std::ssize(loads) * width;
+        if (filling & reg->unit_mask()) return memory(reg->mode, plus(sp_, offset));
+        return save_place(reg, sp_, offset);
+      };
+      stores.push_back(set(place(-bytes), reg));
+      loads.push_back(set(reg, place(0)));
+      frame_.saved |= reg->unit_mask() & ~filling;
+    }
+    stores.push_back(set(sp_, plus(sp_, -bytes)));
+    loads.push_back(set(sp_, plus(sp_, bytes)));
+    add(make_transfer(stores), make_transfer(loads));
+    frame_.size += bytes;
+  }
+
+  void set_frame_pointer() {
+    add(set(core_register(kFramePointer), sp_), set(sp_, core_register(kFramePointer)));
+  }
+
+  Frame finish(std::int64_t variadic_bytes) && {
+    frame_.link_offset = frame_.size - variadic_bytes - 4;
+    return std::move(frame_);
+  }
+
+ private:
+  void add(Expr on_entry, Expr on_exit) {
+    frame_.prologue.push_back(on_entry);
+    frame_.epilogue.insert(frame_.epilogue.begin(), on_exit);
+  }
+
+  const Operands& operands_;
+  Expr sp_ = core_register(kSp);
+  Frame frame_;
+};
+
+}  // namespace
+
+Frame plan_frame(const FrameRequest& request, const Operands& operands) {
+  UnitMask core = request.written & kSavedCore;
+  if (request.frame_pointer) core |= bit(kFramePointer);
+  if (core != 0) core |= bit(kLr);  // Then the pop can return.
+  const std::vector<Expr> doubles = double_registers(request.written & kSavedFloat);
+
+  const std::int64_t saved = request.variadic_bytes + 4 * std::popcount(core);
+  std::int64_t locals = request.local_bytes;
+  if (request.calls || locals > 0 || request.frame_pointer)
+    locals = round_up(saved + locals, 8) - saved;
+  UnitMask filling = 0;
+  if (core != 0 && doubles.empty()) filling = fillers(locals, request.busy);
+  if (filling != 0) {
+    locals = 0;
+  } else if (const UnitMask spare = kSavedCore & ~core;
+             core && spare && locals == 4 && !request.local_bytes) {
+    core |= spare & -spare;  // Only the alignment is at stake, and any register pads as well.
+    locals = 0;
+  }
+
+  FramePlanner planner(operands);
+  planner.reserve(request.variadic_bytes);
+  planner.save(core_registers(core | filling), filling);
+  planner.save(doubles, 0);
+  planner.reserve(locals);
+  if (request.frame_pointer) planner.set_frame_pointer();
+  return std::move(planner).finish(request.variadic_bytes);
+}
+
+}  // namespace rtlcc::targets::arm

@@ -1,0 +1,84 @@
+// What all targets share in writing ELF assembly: sections, symbols, data, labels and debug
+// directives. A target adds the instructions.
+#pragma once
+
+#include <optional>
+
+#include "rtl/backend.h"
+#include "targets/common/call_frames.h"
+
+namespace rtlcc::targets {
+
+// A name as the assembler must be given it, and the same with a constant added.
+std::string symbol_text(std::string_view name, std::int64_t addend = 0);
+
+// A function's counters, found by their place.
+class CounterMap {
+ public:
+  explicit CounterMap(const rtl::Instrumentation& instrumentation = {});
+
+  // Those that stand just before instruction `at`, which may be the block's `stop`.
+  std::span<const rtl::Counter> before(const rtl::Function& fn, rtl::Label block,
+                                       std::uint32_t at) const;
+  std::string_view symbol() const { return symbol_; }
+
+ private:
+  std::string_view symbol_;
+  std::vector<rtl::Counter> counters_;
+};
+
+// Writes the body of one function. A target supplies the pieces, which write() asks for in order.
+class BodyWriter {
+ public:
+  BodyWriter(const rtl::Function& fn, const CounterMap& counters, std::string& out);
+  virtual ~BodyWriter() = default;
+
+  void write(bool debug, CallFrames::Numbering numbering);
+
+ protected:
+  virtual void write_insn(rtl::Label block, rtl::InsnId id) = 0;
+  virtual void write_counter(const std::string& symbol, std::uint32_t offset) = 0;
+  virtual void end_block(rtl::Label) {}
+
+  // A label that is private to this function. Kind 'B' is taken by the blocks.
+  std::string label(char kind, std::size_t number) const;
+  std::string label(rtl::Label block) const { return label('B', block); }
+  void line(std::string_view text);
+  void lines(std::string_view text);
+  void define(const std::string& name);
+  std::uint32_t asm_serial(rtl::InsnId id) const;  // Differs between the Asms of a module.
+
+  const rtl::Function& fn_;
+
+ private:
+  void write_origin(rtl::Origin origin);
+
+  const CounterMap& counters_;
+  std::string& out_;
+  std::string label_suffix_;
+  rtl::Origin origin_;
+};
+
+class ElfBackend : public rtl::Backend {
+ public:
+  void emit_start(const rtl::Module& module, const rtl::EmitOptions& options,
+                  std::string& out) const final;
+  void emit_function(const rtl::Definition& definition, const rtl::EmitOptions& options,
+                     const rtl::Instrumentation& instrumentation, std::string& out) const final;
+  void emit_end(const rtl::Module& module, const rtl::EmitOptions& options,
+                std::string& out) const final;
+
+ protected:
+  virtual std::string preamble(const rtl::EmitOptions& options) const = 0;
+
+  // Writes the alignment that the code needs, then `heading`, then the body.
+  virtual void emit_body(const rtl::Function& fn, const rtl::EmitOptions& options,
+                         const CounterMap& counters, std::string_view heading,
+                         std::string& out) const = 0;
+};
+
+// Fills in the sums by block from the counts by instruction.
+rtl::Measure make_measure(const rtl::Function& fn, std::vector<std::uint16_t> instructions,
+                          std::int64_t bytes);
+
+}  // namespace rtlcc::targets
