@@ -49,18 +49,16 @@ struct Features {
   // If not 0, each run of up to this many predicated instructions takes one more to open it.
   int predicated_run = 0;
   bool multiple_transfers = false;  // fuse() can join loads and stores.
-  bool short_branches = false;      // far_branches() can find some.
 };
 
 // What a function's entry must arrange and its exits undo.
 struct FrameRequest {
   UnitMask written = 0;             // Every unit that the body or its callees may change.
-  UnitMask busy = 0;                // Units that hold arguments on entry or results at an exit.
+  UnitMask busy = 0;                // Units that hold a result, or an argument of a tail call.
   std::int64_t variadic_bytes = 0;  // Room just below the stack arguments.
   std::int64_t local_bytes = 0;     // Room at the stack pointer.
   bool calls = false;
   bool frame_pointer = false;  // It takes the value that the prologue leaves in the stack pointer.
-  bool small = false;          // Bytes matter more than time.
 };
 
 struct Frame {

@@ -1,0 +1,59 @@
+// The steps after register assignment, in the order in which finish() runs them. They adapt code to
+// the machine, and leave to the lettered phases all that those could have done.
+#pragma once
+
+#include "opt/options.h"
+#include "rtl/backend.h"
+#include "rtl/editor.h"
+
+namespace rtlcc::opt {
+
+void remove_copies(rtl::Editor& edit, const Options& options);
+void make_tail_calls(rtl::Editor& edit, const Options& options);
+void peel_early_exits(rtl::Editor& edit, const Options& options);
+void lay_out_frame(rtl::Editor& edit, const Options& options);  // The stage becomes Finished.
+void split_macros(rtl::Editor& edit, const Options& options);
+void remove_compares(rtl::Editor& edit, const Options& options);
+void fuse_transfers(rtl::Editor& edit, const Options& options);
+void copy_returns(rtl::Editor& edit, const Options& options);
+void predicate(rtl::Editor& edit, const Options& options);
+void extend_branches(rtl::Editor& edit, const Options& options);
+void schedule(rtl::Editor& edit, const Options& options);
+
+inline bool leaves_function(rtl::Op control) {
+  return control == rtl::Op::Return || control == rtl::Op::TailCall;
+}
+
+// A block's instructions without its terminator.
+inline std::span<const rtl::Insn> body_of(const rtl::Function& fn, rtl::Label block) {
+  return fn.insns(block).first(fn.block(block).size() - (fn.control(block) != rtl::Op::Nop));
+}
+
+// The one block that runs after this one, by a jump or by falling; else no label.
+inline rtl::Label only_successor(const rtl::Function& fn, rtl::Label block) {
+  if (fn.control(block) == rtl::Op::Nop) return block.next();
+  return fn.control(block) == rtl::Op::Jump ? fn.targets(block)[0] : rtl::Label();
+}
+
+struct TotalCost {
+  int instructions = 0;
+  int bytes = 0;
+};
+TotalCost total_cost(const rtl::Target& target, std::span<const rtl::Insn> insns);
+
+// The units that a function may write without saving them.
+rtl::UnitMask scratch_units(const rtl::Target& target);
+
+// Removes the blocks to which a step has cut the last edge. Those that were unreachable before are
+// phase d's to remove.
+class EdgeCounts {
+ public:
+  explicit EdgeCounts(rtl::Editor& edit);
+  void drop_edge_to(rtl::Label block);
+
+ private:
+  rtl::Editor& edit_;
+  std::vector<std::uint32_t> dropped_;
+};
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,236 @@
+// Frame layout: gives each slot in use an offset from the stack pointer, repairs the references
+// that then lie too far for their instruction, and adds prologue and epilogues.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "opt/compulsory/prologue.h"
+#include "rtl/cfg.h"
+#include "rtl/error.h"
+#include "rtl/expansion.h"
+#include "rtl/liveness.h"
+#include "rtl/text.h"
+#include "rtl/walk.h"
+
+namespace rtlcc::opt {
+
+using namespace rtl;
+
+namespace {
+
+constexpr std::int64_t kLargestFrame = std::int64_t{1} << 30;
+constexpr std::int64_t kAlwaysNear = 128;  // Within this, the order of slots makes no difference.
+constexpr std::int64_t kOftenFar = 1024;   // Past this, a spare register pays for itself.
+
+std::int64_t round_up(std::int64_t n, std::int64_t unit) { return (n + unit - 1) / unit * unit; }
+
+bool is_builtin(Expr e, std::string_view name) { return e->op == Op::Builtin && e->name() == name; }
+
+bool refers_to_frame(Expr rtl) {
+  if (rtl->has(kHasSlot)) return true;
+  if (rtl->op != Op::Set) return false;
+  const Expr value = rtl->source();
+  const auto is_size = [](Expr e) { return e->op == Op::OutgoingSize; };
+  return is_builtin(value, "frame_address") || is_builtin(value, "return_address") ||
+         std::ranges::any_of(value->operands(), is_size);
+}
+
+// How often each slot is mentioned: by count, or by how often that is likely to run.
+std::vector<float> slot_weights(const Function& fn, bool by_frequency) {
+  std::vector<float> weights(fn.slots().size());
+  for (const Label block : fn.labels()) {
+    const float weight = by_frequency ? 1 + fn.loops().frequency(block) : 1;
+    for (const Insn& insn : fn.insns(block)) {
+      for_each_with(insn.rtl, kHasSlot, [&](Expr e) {
+        if (e->op == Op::Slot) weights[e->slot()] += weight;
+      });
+    }
+  }
+  return weights;
+}
+
+class FrameLayout {
+ public:
+  FrameLayout(Editor& edit, const Options& options)
+      : edit_(edit),
+        fn_(edit.function()),
+        options_(options),
+        machine_(edit.target().machine()),
+        sp_(machine_.reg(machine_.word, machine_.stack_pointer)),
+        base_(fn_.properties().frame_pointer ? machine_.reg(machine_.word, machine_.frame_pointer)
+                                             : sp_),
+        offsets_(fn_.slots().size()) {}
+
+  void run() {
+    FrameRequest request = survey();
+    place_slots(request);
+    if (request.local_bytes > kLargestFrame) {
+      throw InputError(fmt::format("the stack frame of {} is larger than 1 GiB", fn_.name()));
+    }
+    if (request.local_bytes > kOftenFar) request.written |= link();
+    frame_ = edit_.target().backend().plan_frame(request);
+    insert_prologue_and_epilogues(edit_, frame_, options_);
+    for (const Label block : fn_.labels()) rewrite(block);
+    edit_.set_stage(Stage::Finished);
+    edit_.commit();
+  }
+
+ private:
+  UnitMask link() const { return UnitMask{1} << edit_.target().backend().features().link_register; }
+
+  FrameRequest survey() const {
+    FrameRequest request{.frame_pointer = fn_.properties().frame_pointer};
+    for (const Insn& insn : fn_.insns()) {
+      const Facts& f = facts(insn.rtl);
+      request.written |= f.hard_defs;
+      if (leaves_function(f.control)) request.busy |= f.hard_uses;
+      request.calls |= insn.rtl->op == Op::Asm || first_effect(insn.rtl)->op == Op::Call;
+      if (insn.rtl->op == Op::Set && is_builtin(insn.rtl->source(), "return_address"))
+        request.written |= link();
+    }
+    return request;
+  }
+
+  // Outgoing arguments lie at the stack pointer, and above them the slots most used for their size.
+  void place_slots(FrameRequest& request) {
+    std::vector<float> weights = slot_weights(fn_, false);
+    std::vector<SlotId> locals;
+    std::int64_t total = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const Slot& slot = fn_.slots()[i];
+      if (weights[i] == 0) continue;
+      if (slot.kind == SlotKind::Outgoing) {
+        outgoing_ = std::max(outgoing_, round_up(slot.size, machine_.stack_align));
+      } else if (slot.kind == SlotKind::Incoming) {
+        request.variadic_bytes = std::max<std::int64_t>(request.variadic_bytes, -slot.offset);
+      } else {
+        locals.emplace_back(i);
+        total += std::min(slot.size, kLargestFrame + 1);
+      }
+    }
+    if (total <= kAlwaysNear) {
+      std::ranges::stable_sort(locals, std::greater(),
+                               [&](SlotId id) { return fn_.slot(id).align; });
+    } else {
+      if (options_.goal == Goal::Speed) weights = slot_weights(fn_, true);
+      std::ranges::stable_sort(locals, {},
+                               [&](SlotId id) { return fn_.slot(id).size / weights[id]; });
+    }
+    request.local_bytes = outgoing_;
+    for (const SlotId id : locals) {
+      const Slot& slot = fn_.slot(id);
+      if (slot.align > machine_.stack_align)
+        throw InternalError("a slot is aligned beyond the stack");
+      offsets_[id] = round_up(request.local_bytes, slot.align);
+      request.local_bytes =
+          offsets_[id] + std::clamp<std::int64_t>(slot.size, 1, kLargestFrame + 1);
+    }
+  }
+
+  // `e` without slots, while the stack pointer is `pushed` bytes below its usual place.
+  Expr resolve(Expr e, std::int64_t pushed) const {
+    const auto from = [&](Expr base, std::int64_t offset) {
+      return plus(base, offset + (base == sp_ ? pushed : 0));
+    };
+    if (const auto [base, offset] = split_offset(e); base && base->op == Op::Slot) {
+      const Slot& slot = fn_.slot(base->slot());
+      if (slot.kind == SlotKind::Outgoing) return from(sp_, offset);
+      const bool incoming = slot.kind == SlotKind::Incoming;
+      return from(base_, offset + (incoming ? frame_.size + slot.offset : offsets_[base->slot()]));
+    }
+    if (e->op == Op::Add &&
+        (e->left()->op == Op::OutgoingSize || e->right()->op == Op::OutgoingSize)) {
+      return from(e->operand(e->left()->op == Op::OutgoingSize), outgoing_);
+    }
+    if (is_builtin(e, "frame_address")) return from(base_, 0);
+    if (is_builtin(e, "return_address")) return memory(e->mode, from(base_, frame_.link_offset));
+    if (e->op == Op::Call) {
+      std::vector<Expr> operands(e->operands().begin(), e->operands().end());
+      std::erase_if(operands, [](Expr operand) { return operand->has(kHasSlot); });
+      return with_operands(e, operands);
+    }
+    return map_operands(e, [&](Expr operand) { return resolve(operand, pushed); });
+  }
+
+  void rewrite(Label block) {
+    std::vector<InsnId> far;
+    for (const InsnId id : fn_.block(block).insns()) {
+      const Expr rtl = fn_.rtl(id);
+      if (refers_to_frame(rtl) && !edit_.try_replace(id, resolve(rtl, 0))) far.push_back(id);
+    }
+    if (far.empty()) return;
+    UnitMask live = fn_.liveness().hard_out(block);
+    for (const InsnId id : fn_.block(block).insns().reversed()) {
+      const Facts& f = facts(fn_.rtl(id));
+      live = (live & ~f.hard_defs) | f.hard_uses;
+      if (id != far.back()) continue;
+      repair(id, live);
+      far.pop_back();
+      if (far.empty()) return;
+    }
+  }
+
+  Expr register_outside(UnitMask taken) const {
+    if (base_ != sp_) taken |= base_->unit_mask();
+    const auto is_free = [&](Unit unit) { return !(taken >> unit & 1); };
+    const auto found = std::ranges::find_if(machine_.integer_units, is_free);
+    if (found != machine_.integer_units.end()) return machine_.reg(machine_.word, *found);
+    const auto link_unit = static_cast<Unit>(std::countr_zero(link()));
+    return is_free(link_unit) ? machine_.reg(machine_.word, link_unit) : nullptr;
+  }
+
+  // Forms the address in a register that is dead here, or else in one pushed for the while.
+  void repair(InsnId id, UnitMask live) {
+    const Expr rtl = fn_.rtl(id);
+    std::vector<Expr> rtls;
+    if (const Expr scratch =
+            register_outside(live | ~(scratch_units(edit_.target()) | frame_.saved))) {
+      rtls = by_way_of(scratch, resolve(rtl, 0));
+    } else {
+      const Expr victim = register_outside(facts(rtl).hard_uses | facts(rtl).hard_defs);
+      const int room = machine_.stack_align;
+      rtls = by_way_of(victim, resolve(rtl, room));
+      rtls.insert(rtls.begin(), {set(sp_, plus(sp_, -room)), set(memory(sp_->mode, sp_), victim)});
+      rtls.insert(rtls.end(), {set(victim, memory(sp_->mode, sp_)), set(sp_, plus(sp_, room))});
+    }
+    edit_.replace(id, rtls.back());
+    for (const Expr part : std::span(rtls).first(rtls.size() - 1)) edit_.insert_before(id, part);
+  }
+
+  // The instruction keeps as many of the offset's low bits as it can.
+  std::vector<Expr> by_way_of(Expr scratch, Expr rtl) const {
+    const Facts& f = facts(rtl);
+    const Expr address = !f.stores.empty()  ? f.stores[0]->address()
+                         : !f.loads.empty() ? f.loads[0]->address()
+                                            : rtl->source();
+    const auto [base, offset] = split_offset(address);
+    for (const int bits : {12, 11, 10, 8, 0}) {
+      const std::int64_t low = offset & ((1 << bits) - 1);
+      const Expr near = replace_all(rtl, address, plus(scratch, low));
+      if (!edit_.target().legal(near)) continue;
+      Expansion out(edit_.target(), [&](Mode) { return scratch; });
+      const bool is_sum =
+          rtl->source() == address && !edit_.target().legal(set(scratch, plus(base, offset - low)));
+      out.emit(is_sum ? rtl : set(scratch, plus(base, offset - low)));
+      if (!is_sum) out.emit(near);
+      if (out.ok()) return out.rtls();
+    }
+    throw InternalError("cannot reach the frame in " + to_text(rtl));
+  }
+
+  Editor& edit_;
+  const Function& fn_;
+  const Options& options_;
+  const Machine& machine_;
+  Expr sp_;
+  Expr base_;  // Of all slots but the outgoing ones.
+  std::vector<std::int64_t> offsets_;
+  std::int64_t outgoing_ = 0;
+  Frame frame_;
+};
+
+}  // namespace
+
+void lay_out_frame(Editor& edit, const Options& options) { FrameLayout(edit, options).run(); }
+
+}  // namespace rtlcc::opt
