@@ -1,7 +1,7 @@
 // ARM's registers as units: r0-r15 are 0-15, s0-s31 are 16-47, and dN is s(2N) with s(2N+1).
 #pragma once
 
-#include "rtl/expr.h"
+#include "rtl/make.h"
 #include "targets/common/effects.h"
 
 namespace rtlcc::targets::arm {
