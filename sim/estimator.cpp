@@ -1,0 +1,86 @@
+// See sim/estimator.h. Threads that meet the same new control flow wait for one run of it.
+#include "sim/estimator.h"
+
+#include "sim/cycles.h"
+
+namespace rtlcc::sim {
+
+std::uint64_t cost_of(Metric metric, const rtl::Function& fn, const FunctionProfile& profile) {
+  if (metric == Metric::Bytes) return fn.target().backend().measure(fn).bytes;
+  if (metric == Metric::Cycles) return modelled_cycles(fn, profile);
+  std::uint64_t total = profile.instructions;
+  for (const rtl::InsnId id : fn.insn_ids()) {
+    if (!fn.rtl(id)->has(rtl::kHasCall)) continue;
+    total += profile.executed[id] * fn.target().cost(fn.rtl(id)).value_or(rtl::Cost{}).charge;
+  }
+  return total;
+}
+
+Testbed::Testbed(const Runner& runner, Subject subject, const Executable& trusted)
+    : runner_(runner), subject_(std::move(subject)), oracle_(runner, trusted, subject_) {}
+
+Profile Testbed::run(const Executable& executable) const {
+  Outcome outcome = runner_.run(executable, subject_);
+  if (const auto difference = oracle_.find_difference(outcome)) {
+    throw WrongResult("the program went wrong: " + *difference +
+                      " (either its behaviour is undefined, or rtlcc miscompiled it)");
+  }
+  return std::move(outcome.record.profile);
+}
+
+FunctionProfile Estimator::estimate(const rtl::Function& fn) {
+  const ControlFlow flow(fn);
+  if (const EdgeCounts* counts = find_or_claim(flow.key())) return flow.profile(*counts);
+  try {
+    FunctionProfile profile = measure(fn);
+    learn(fn, profile);
+    release(flow.key());
+    return profile;
+  } catch (...) {
+    release(flow.key());
+    throw;
+  }
+}
+
+std::optional<FunctionProfile> Estimator::look_up(const rtl::Function& fn) const {
+  const ControlFlow flow(fn);
+  std::unique_lock lock(mutex_);
+  const auto known = counts_.find(flow.key());
+  if (known == counts_.end()) return std::nullopt;
+  lock.unlock();
+  return flow.profile(known->second);
+}
+
+FunctionProfile Estimator::measure(const rtl::Function& fn) const {
+  const Replacement replacement{id_, fn};
+  ++runs_;
+  return testbed_.run(program_.build(Probes::CountReplaced, {&replacement, 1})).at(id_);
+}
+
+void Estimator::learn(const rtl::Function& fn, const FunctionProfile& profile) {
+  const ControlFlow flow(fn);
+  const std::scoped_lock lock(mutex_);
+  counts_.try_emplace(flow.key(), flow.edge_counts(profile));
+}
+
+StoredCounts Estimator::stored() const {
+  const std::scoped_lock lock(mutex_);
+  return counts_;
+}
+
+// Entries are never changed or removed, so the pointer stays good without the lock.
+const EdgeCounts* Estimator::find_or_claim(std::uint64_t key) {
+  std::unique_lock lock(mutex_);
+  run_ended_.wait(lock, [&] { return !running_.contains(key); });
+  if (const auto known = counts_.find(key); known != counts_.end()) return &known->second;
+  running_.insert(key);
+  return nullptr;
+}
+
+void Estimator::release(std::uint64_t key) {
+  const std::scoped_lock lock(mutex_);
+  running_.erase(key);
+  run_ended_.notify_all();
+}
+
+}  // namespace rtlcc::sim

@@ -1,0 +1,78 @@
+// Costs instances of a function from stored counts, and runs the program only for a control flow
+// that it has not seen.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <set>
+
+#include "rtl/error.h"
+#include "sim/control_flow.h"
+#include "sim/oracle.h"
+
+namespace rtlcc::sim {
+
+enum class Metric : std::uint8_t { Instructions, Cycles, Bytes };
+
+// Of a finished function. Instructions include the charges for the helpers that it calls; bytes
+// need no profile.
+std::uint64_t cost_of(Metric metric, const rtl::Function& fn, const FunctionProfile& profile);
+
+// A build behaved differently from the trusted one.
+class WrongResult : public InternalError {
+ public:
+  using InternalError::InternalError;
+};
+
+// Runs builds of one program on one input, and checks every run.
+class Testbed {
+ public:
+  // The runner must outlive it. InputError if `trusted` cannot serve as a reference.
+  Testbed(const Runner& runner, Subject subject, const Executable& trusted);
+
+  Profile run(const Executable& executable) const;  // WrongResult.
+
+  const Runner& runner() const { return runner_; }
+  const Subject& subject() const { return subject_; }
+  const Oracle& oracle() const { return oracle_; }
+
+ private:
+  const Runner& runner_;
+  Subject subject_;
+  Oracle oracle_;
+};
+
+using StoredCounts = std::map<std::uint64_t, EdgeCounts>;  // By ControlFlow::key.
+
+// Safe to use from several threads. All functions given to it are finished instances of one.
+class Estimator {
+ public:
+  // The program and the testbed must outlive it.
+  Estimator(const Program& program, FunctionId id, const Testbed& testbed, StoredCounts known = {})
+      : program_(program), id_(id), testbed_(testbed), counts_(std::move(known)) {}
+
+  FunctionProfile estimate(const rtl::Function& fn);                      // Runs if it must.
+  std::optional<FunctionProfile> look_up(const rtl::Function& fn) const;  // Never runs.
+  FunctionProfile measure(const rtl::Function& fn) const;                 // Always runs.
+  void learn(const rtl::Function& fn, const FunctionProfile& profile);    // From another's run.
+
+  StoredCounts stored() const;
+  std::size_t runs() const { return runs_; }
+
+ private:
+  // The stored counts; or null, and then the caller must run the program and call `release`.
+  const EdgeCounts* find_or_claim(std::uint64_t key);
+  void release(std::uint64_t key);
+
+  const Program& program_;
+  FunctionId id_;
+  const Testbed& testbed_;
+  mutable std::atomic<std::size_t> runs_ = 0;
+
+  mutable std::mutex mutex_;
+  StoredCounts counts_;
+  std::set<std::uint64_t> running_;
+  std::condition_variable run_ended_;
+};
+
+}  // namespace rtlcc::sim
