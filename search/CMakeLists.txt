@@ -1,0 +1,10 @@
+find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
+rtlcc_library(search rtlcc_opt rtlcc_sim)
+target_link_libraries(rtlcc_search PRIVATE TBB::tbb tomlplusplus::tomlplusplus xxhash zstd)
+
+file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
+list(TRANSFORM strategies REPLACE ".*/(.*)\\.cpp" "RTLCC_STRATEGY(\\1)\n")
+string(JOIN "" strategy_list ${strategies})
+file(CONFIGURE OUTPUT strategy_list.inc CONTENT "${strategy_list}")
+target_include_directories(rtlcc_search PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,328 @@
+// Functions are explored one after another, each by all threads.
+#include "search/explore.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+
+#include "search/recipe_text.h"
+#include "sim/files.h"
+
+namespace rtlcc::search {
+namespace {
+
+constexpr std::string_view kMetrics[] = {"instructions", "cycles", "size"};
+constexpr std::string_view kCostings[] = {"all", "leaves", "none"};
+constexpr std::size_t kTimedInstances = 4;
+
+double wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+bool needs_runs(const ExploreSettings& settings) {
+  return settings.costing != Costing::None && settings.metric != sim::Metric::Bytes;
+}
+
+opt::Recipe batch_recipe(opt::Recipe recipe) {
+  recipe.sequence = opt::recipe_for(opt::Level::O1).sequence;
+  return recipe;
+}
+
+// The program under the batch compiler, into which instances are put to be counted.
+struct Host {
+  Host(const Project& project, const opt::Recipe& recipe)
+      : roots(project.prepare(everywhere(recipe))),
+        program(project.build(everywhere(batch_recipe(recipe)))),
+        testbed(make_testbed(project)),
+        profile(testbed.run(program->build(sim::Probes::CountAll))) {}
+
+  std::vector<rtl::Module> roots;
+  std::unique_ptr<sim::Program> program;
+  sim::Testbed testbed;
+  sim::Profile profile;
+};
+
+// Costs the instances of one function.
+class Appraiser {
+ public:
+  Appraiser(const ExploreSettings& settings, const Host* host, const FunctionSpace& space)
+      : settings_(settings), host_(host) {
+    if (!host) return;
+    id_ = find_function(host->roots, space.file, space.name).value();
+    if (host->profile.at(id_).blocks[0].entered == 0) return;
+    estimator_.emplace(*host->program, id_, host->testbed, space.counts);
+    estimator_->learn(host->program->definition(id_).body, host->profile.at(id_));
+  }
+
+  Cost estimate(const rtl::Function& instance, const Provenance& sequence) {
+    if (host_ && !estimator_) return 0;
+    const rtl::Function code = finish(instance);
+    if (!host_) return cost(code, {});
+    if (&code.target() == &real_root().target()) return cost(code, estimator_->estimate(code));
+    std::optional<sim::FunctionProfile> profile = estimator_->look_up(code);
+    if (!profile) {
+      estimator_->estimate(finish(real_instance(sequence())));
+      profile = estimator_->look_up(code);
+    }
+    return profile ? cost(code, *profile) : kNoCost;
+  }
+
+  bool can_run(const rtl::Function& root) const {
+    return estimator_ && &root.target() == &real_root().target();
+  }
+
+  // Compiles as an ordinary build does, and runs.
+  Cost measure(const std::string& sequence) const {
+    const rtl::Function code = ordinary_code(sequence);
+    return cost(code, estimator_->measure(code));
+  }
+
+  Race time(std::span<const std::string> sequences) const {
+    std::vector<sim::Executable> builds;
+    for (const std::string& sequence : sequences) {
+      const sim::Replacement replacement{id_, ordinary_code(sequence)};
+      builds.push_back(host_->program->build(sim::Probes::Clock, {&replacement, 1}));
+    }
+    return race(host_->testbed, builds, settings_.timed_rounds);
+  }
+
+  sim::StoredCounts counts() const {
+    return estimator_ ? estimator_->stored() : sim::StoredCounts();
+  }
+
+ private:
+  const rtl::Function& real_root() const {
+    return host_->roots[id_.module].functions[id_.function].body;
+  }
+
+  rtl::Function real_instance(const std::string& sequence) const {
+    return Problem{real_root(), settings_.recipe.options}.replay(sequence);
+  }
+
+  rtl::Function ordinary_code(const std::string& sequence) const {
+    rtl::Function code = real_instance(sequence);
+    opt::finish(code, settings_.recipe.options);
+    return code;
+  }
+
+  rtl::Function finish(const rtl::Function& instance) const {
+    return finished(instance, settings_.recipe.options, settings_.metric);
+  }
+
+  Cost cost(const rtl::Function& code, const sim::FunctionProfile& profile) const {
+    return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
+  }
+
+  const ExploreSettings& settings_;
+  const Host* host_;  // Null if nothing is run.
+  sim::FunctionId id_;
+  std::optional<sim::Estimator> estimator_;  // None if the function never runs.
+};
+
+// The first instance of each of the lowest costs.
+std::vector<State> cheapest_states(const Graph& graph, std::size_t count) {
+  std::map<Cost, State> first;
+  for (const State state : graph.states()) {
+    if (graph.nodes[state].cost != kNoCost) first.try_emplace(graph.nodes[state].cost, state);
+    if (first.size() > count) first.erase(std::prev(first.end()));
+  }
+  std::vector<State> states;
+  for (const auto& [cost, state] : first) states.push_back(state);
+  return states;
+}
+
+class Session {
+ public:
+  Session(const Project& project, const Project& runnable, const ExploreSettings& settings,
+          const Voice& voice)
+      : project_(project),
+        settings_(settings),
+        voice_(voice),
+        roots_(project.prepare(everywhere(settings.recipe))),
+        chosen_(select_functions(roots_, settings.functions)),
+        file_(open_file()) {
+    if (needs_runs(settings)) host_.emplace(runnable, settings.recipe);
+  }
+
+  void run(const std::function<void(Exploration)>& report) {
+    for (const sim::FunctionId id : chosen_) report(explore_function(id));
+    if (!settings_.output.empty()) file_.save(settings_.output);
+  }
+
+ private:
+  SpaceFile open_file() const {
+    Setup setup = setup_of(settings_, *roots_.front().target);
+    setup["program and input"] = needs_runs(settings_) ? fingerprint(project_) : "any";
+    if (!settings_.resume || !sim::is_regular_file(settings_.output)) return SpaceFile(setup);
+    SpaceFile file = SpaceFile::load(settings_.output);
+    file.require_setup(setup);
+    return file;
+  }
+
+  FunctionSpace open_space(const rtl::Module& module, const rtl::Function& root) const {
+    const std::string file = file_of(module), name(root.name());
+    if (std::optional<FunctionSpace> stored = file_.find(file, name)) {
+      require_fresh(file_, *stored, root);
+      return std::move(*stored);
+    }
+    const sim::FunctionId id = find_function(project_.modules(), file, name).value();
+    return {file, name, source_hash(project_.modules()[id.module].functions[id.function].body)};
+  }
+
+  Exploration explore_function(sim::FunctionId id) {
+    const rtl::Function& root = roots_[id.module].functions[id.function].body;
+    FunctionSpace space = open_space(roots_[id.module], root);
+    Appraiser appraiser(settings_, host_ ? &*host_ : nullptr, space);
+    const Problem problem{root,
+                          settings_.recipe.options,
+                          settings_.letters,
+                          settings_.identity,
+                          std::bind_front(&Appraiser::estimate, &appraiser),
+                          settings_.verify};
+    rtl::Function batch = root;
+    const std::string batch_sequence =
+        opt::apply_sequence(batch, batch_recipe(settings_.recipe).sequence, problem.options);
+    if (settings_.costing != Costing::None) {
+      space.batch_cost = problem.cost(batch, [&] { return std::string(batch_sequence); });
+    }
+
+    const double cpu_start = cpu_seconds();
+    const Stop stop = enumerate_and_save(problem, appraiser, space);
+    const double cpu_spent = cpu_seconds() - cpu_start;
+    Exploration found = summarize(std::move(space));
+    found.stop = stop;
+    found.cpu_seconds = cpu_spent;
+    if (found.space.batch_cost < found.best_cost) {  // The limits kept the enumeration from it.
+      found.best_sequence = batch_sequence;
+      found.best_cost = found.space.batch_cost;
+    }
+    if (!appraiser.can_run(root) || found.best_cost == kNoCost) return found;
+    if (settings_.timed_rounds > 0) {
+      time_best(appraiser, batch_sequence, found);
+    } else {
+      confirm_best(problem, appraiser, found);
+    }
+    return found;
+  }
+
+  Stop enumerate_and_save(const Problem& problem, const Appraiser& appraiser,
+                          FunctionSpace& space) {
+    const double start = wall_seconds() - space.seconds;
+    const auto store = [&] {
+      space.seconds = wall_seconds() - start;
+      space.counts = appraiser.counts();
+      if (!settings_.output.empty()) file_.put(space);
+    };
+    const Graph& graph = space.enumeration.graph;
+    const Stop stop =
+        enumerate(problem, settings_.costing, settings_.limits, space.enumeration, [&] {
+          voice_.progress(fmt::format("{}: {} instances, {} to expand, depth {}", space.name,
+                                      graph.nodes.size(), graph.nodes.size() - graph.expanded,
+                                      graph.nodes.back().depth));
+          checkpoint(store);
+        });
+    store();
+    checkpoint([] {});
+    return stop;
+  }
+
+  // At most once a second, and for at most a fiftieth of the time.
+  void checkpoint(const std::function<void()>& store) {
+    const double start = wall_seconds();
+    if (settings_.output.empty() || start < next_checkpoint_) return;
+    store();
+    file_.save(settings_.output);
+    next_checkpoint_ = start + std::max(1.0, 50 * (wall_seconds() - start));
+  }
+
+  void confirm_best(const Problem& problem, const Appraiser& appraiser, Exploration& found) const {
+    const Cost measured = problem.blaming([&] { return found.best_sequence; },
+                                          [&] { return appraiser.measure(found.best_sequence); });
+    if (measured == found.best_cost) return;
+    voice_.warn(fmt::format(
+        "{}: the best instance was estimated at {:.0f} but measured at {:.0f}; do the program's "
+        "counts vary from run to run?",
+        found.space.name, found.best_cost, measured));
+    found.best_cost = measured;
+  }
+
+  void time_best(const Appraiser& appraiser, const std::string& batch, Exploration& found) const {
+    const Graph& graph = found.space.enumeration.graph;
+    const std::vector<State> states = cheapest_states(graph, kTimedInstances);
+    found.raced = {batch};
+    for (const State state : states) found.raced.push_back(graph.sequence_to(state));
+    voice_.progress(found.space.name + ": timing the best instances");
+    found.race = appraiser.time(found.raced);
+    const std::size_t winner = found.race.winner;
+    found.best_sequence = found.raced[winner];
+    found.best_cost = winner == 0 ? found.space.batch_cost : graph.nodes[states[winner - 1]].cost;
+  }
+
+  const Project& project_;
+  const ExploreSettings& settings_;
+  const Voice& voice_;
+  std::vector<rtl::Module> roots_;
+  std::vector<sim::FunctionId> chosen_;
+  SpaceFile file_;
+  std::optional<Host> host_;
+  double next_checkpoint_ = 0;
+};
+
+}  // namespace
+
+Exploration summarize(FunctionSpace space) {
+  Exploration found{std::move(space)};
+  const Graph& graph = found.space.enumeration.graph;
+  found.statistics = statistics_of(graph);
+  if (graph.complete()) found.stop = Stop::Complete;
+  if (const State best = found.statistics.best; best.valid()) {
+    found.best_sequence = graph.sequence_to(best);
+    found.best_cost = graph.nodes[best].cost;
+  }
+  return found;
+}
+
+Setup setup_of(const ExploreSettings& settings, const rtl::Target& target) {
+  const rtl::Machine& machine = target.machine();
+  Setup setup = {
+      {"target", std::string(machine.name)},
+      {"registers", std::to_string(machine.integer_units.size() + machine.extra_integers)},
+      {"phases", settings.letters},
+      {"identity", settings.identity == Identity::Exact ? "exact" : "equivalent"},
+      {"cost", std::string(kCostings[static_cast<std::size_t>(settings.costing)])},
+      {"objective", std::string(kMetrics[static_cast<std::size_t>(settings.metric)])},
+  };
+  add_recipe(setup, settings.recipe);
+  return setup;
+}
+
+sim::Metric metric_of(const SpaceFile& file) {
+  const auto* found = std::ranges::find(kMetrics, file.setting("objective"));
+  if (found == std::end(kMetrics)) throw InputError(file.path() + " has an unknown objective");
+  return static_cast<sim::Metric>(found - kMetrics);
+}
+
+void require_fresh(const SpaceFile& file, const FunctionSpace& space, const rtl::Function& root) {
+  const Identity identity =
+      file.setting("identity") == "exact" ? Identity::Exact : Identity::Equivalent;
+  const Graph& graph = space.enumeration.graph;
+  const Problem problem{root, file.recipe().options, graph.letters, identity};
+  if (problem.hash(root) != graph.nodes[kRoot].hash) {
+    throw InputError(fmt::format("{} is stale: {} has changed", file.path(), space.name));
+  }
+  if (!replays(problem, graph)) {
+    throw InputError(fmt::format("{} is stale: this rtlcc's phases give other instances of {}",
+                                 file.path(), space.name));
+  }
+}
+
+void explore(const Project& project, const Project& runnable, const ExploreSettings& settings,
+             const Voice& voice, const std::function<void(Exploration)>& report) {
+  Session(project, runnable, settings, voice).run(report);
+}
+
+}  // namespace rtlcc::search

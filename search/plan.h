@@ -1,0 +1,47 @@
+// A plan: a recipe for each of a program's functions, kept as TOML. docs/tuning.md has the format.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "opt/pipeline.h"
+#include "rtl/module.h"
+
+namespace rtlcc::search {
+
+struct PlannedFunction {
+  opt::Recipe recipe;
+  std::string source;  // The source_hash that it was tuned for. If empty, any source will do.
+  std::string remark;  // Written as a comment, and not read back.
+  bool operator==(const PlannedFunction&) const = default;
+};
+
+struct PlannedFile {
+  std::string path;
+  std::map<std::string, PlannedFunction, std::less<>> functions;
+  bool operator==(const PlannedFile&) const = default;
+};
+
+struct Plan {
+  std::string target;
+  opt::Recipe fallback;
+  std::vector<PlannedFile> files;  // All of the program's, so that like-named ones are told apart.
+  bool operator==(const Plan&) const = default;
+};
+
+std::string to_toml(const Plan& plan, std::string_view heading);
+Plan parse_plan(std::string_view text, std::string_view path);  // InputError, with the line.
+
+// The name of a module's file in a plan: relative to the current directory, if it lies within.
+std::string file_of(const rtl::Module& module);
+
+using RecipeChoice = std::function<opt::Recipe(const rtl::Module&, const rtl::Definition&)>;
+RecipeChoice everywhere(const opt::Recipe& recipe);
+
+// The recipes that a plan gives these unoptimized modules. Builds run in other directories, so a
+// module's file is the one whose path ends most alike. A function that has changed since it was
+// tuned gets the fallback, and a warning.
+RecipeChoice recipes_of(const Plan& plan, std::span<const rtl::Module> modules,
+                        const std::function<void(const std::string&)>& warn = {});
+
+}  // namespace rtlcc::search

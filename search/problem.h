@@ -1,0 +1,57 @@
+// One function's phase-ordering problem: where it starts, which phases apply, and what costs what.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "opt/pipeline.h"
+#include "rtl/identity.h"
+#include "search/cost.h"
+
+namespace rtlcc::search {
+
+enum class Identity : std::uint8_t { Exact, Equivalent };
+
+// Gives the sequence that made an instance. It is asked only in rare cases.
+using Provenance = std::function<std::string()>;
+
+// Costs an instance that has not been finished. Several threads may call it at once.
+using CostFunction = std::function<Cost(const rtl::Function&, const Provenance&)>;
+
+struct Problem {
+  rtl::Function root;
+  opt::Options options;
+  std::string letters;
+  Identity identity = Identity::Exact;
+  CostFunction cost;
+  bool verify = false;  // Check every instance, and that no phase is active twice in a row.
+
+  rtl::Hash hash(const rtl::Function& instance) const {
+    return identity == Identity::Exact ? rtl::exact_hash(instance) : rtl::equivalent_hash(instance);
+  }
+
+  rtl::Function replay(std::string_view sequence) const {
+    rtl::Function instance = root;
+    opt::apply_sequence(instance, sequence, options);
+    return instance;
+  }
+
+  // Runs `step`. An InternalError from within is raised again with what replays it.
+  template <class Step, class Sequence>
+  auto blaming(const Sequence& sequence, const Step& step) const {
+    try {
+      return step();
+    } catch (const InternalError& error) {
+      throw InternalError("in " + std::string(root.name()) + " with -phases=" + sequence() + ": " +
+                          error.what());
+    }
+  }
+};
+
+inline std::string standard_letters() {
+  std::string letters;
+  for (const opt::Phase& phase : opt::standard_phases()) letters += phase.letter;
+  return letters;
+}
+
+}  // namespace rtlcc::search

@@ -1,0 +1,57 @@
+// The user's program as a search sees it, and what exploring and tuning both do with it.
+#pragma once
+
+#include <functional>
+
+#include "search/plan.h"
+#include "sim/estimator.h"
+#include "sim/timing.h"
+
+namespace rtlcc::search {
+
+// The driver supplies it.
+class Project {
+ public:
+  virtual ~Project() = default;
+
+  virtual const std::vector<rtl::Module>& modules() const = 0;  // As lowered.
+  // After inlining and before any phase. Functions have the same ids here as in the build.
+  virtual std::vector<rtl::Module> prepare(const RecipeChoice& recipes) const = 0;
+  virtual std::unique_ptr<sim::Program> build(const RecipeChoice& recipes) const = 0;
+
+  virtual const sim::Runner& runner() const = 0;
+  virtual const sim::Subject& subject() const = 0;
+};
+
+std::optional<sim::FunctionId> find_function(std::span<const rtl::Module> modules,
+                                             std::string_view file, std::string_view name);
+
+// The functions with these names, or all if there are none. InputError if one is not there.
+std::vector<sim::FunctionId> select_functions(std::span<const rtl::Module> modules,
+                                              std::span<const std::string> names);
+
+// Changes when the program or its input does.
+std::string fingerprint(const Project& project);
+
+// It trusts a build without any phase.
+sim::Testbed make_testbed(const Project& project);
+
+// An instance after the compulsory steps, with no more of them than the metric needs.
+rtl::Function finished(rtl::Function instance, const opt::Options& options, sim::Metric metric);
+
+struct Race {
+  std::vector<sim::Timing> timings;  // The starting point's first.
+  std::size_t winner = 0;            // 0 unless another is faster by more than the noise.
+};
+
+// Times builds with Probes::Clock. The fastest must beat the first again in a second race, since
+// the best of several is apt to have been lucky.
+Race race(const sim::Testbed& testbed, std::span<const sim::Executable> builds, int rounds);
+
+// How a long job talks to the user. Either may be called from any thread.
+struct Voice {
+  std::function<void(const std::string&)> progress = [](const std::string&) {};
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+};
+
+}  // namespace rtlcc::search

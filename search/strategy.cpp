@@ -1,0 +1,93 @@
+// The budget and the random choices of a search, and the list of strategies.
+#include "search/strategy.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "rtl/error.h"
+
+namespace rtlcc::search {
+
+// The build writes one RTLCC_STRATEGY(NAME) for each file in strategies/.
+#define RTLCC_STRATEGY(name) Strategy name();
+#include "strategy_list.inc"
+#undef RTLCC_STRATEGY
+
+std::vector<Strategy> all_strategies() {
+#define RTLCC_STRATEGY(name) name(),
+  return {
+#include "strategy_list.inc"
+  };
+#undef RTLCC_STRATEGY
+}
+
+namespace {
+
+struct BudgetSpent {};
+
+}  // namespace
+
+Strategy strategy_named(std::string_view name) {
+  std::string names;
+  for (const Strategy& strategy : all_strategies()) {
+    if (strategy.name == name) return strategy;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", strategy.name);
+  }
+  throw InputError(fmt::format("unknown strategy '{}'; the strategies are {}", name, names));
+}
+
+std::size_t Parameters::length_or(double batches) const {
+  const double scaled = std::ceil(batches * static_cast<double>(batch_length));
+  return length.value_or(std::max<std::size_t>(1, static_cast<std::size_t>(scaled)));
+}
+
+std::string_view name_of(Ending ending) {
+  if (ending == Ending::Strategy) return "strategy ended";
+  return ending == Ending::Budget ? "budget spent" : "space exhausted";
+}
+
+Cost Search::evaluate(const Path& path) {
+  if (!path.end.valid()) return kNoCost;
+  if (is_evaluated(path.end)) return space_.cost(path.end);
+  if (history_.size() >= budget_) throw BudgetSpent{};
+  const Cost cost = space_.cost(path.end);
+  evaluated_.insert(path.end);
+  history_.push_back({path, cost});
+  if (cost < history_[best_].cost) best_ = history_.size() - 1;
+  return cost;
+}
+
+Sequence Search::random_sequence(std::size_t length) {
+  Sequence sequence(length);
+  for (PhaseIndex& phase : sequence) phase = random_phase();
+  return sequence;
+}
+
+// std::shuffle would give other orders with another standard library.
+Sequence Search::random_order() {
+  Sequence order(phase_count());
+  std::iota(order.begin(), order.end(), PhaseIndex{0});
+  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[below(i)]);
+  return order;
+}
+
+Path Search::random_leaf(Path from) {
+  const auto is_active = [&](PhaseIndex phase) { return extend(space_, from, phase); };
+  while (from.phases.size() < kLongestPath && std::ranges::any_of(random_order(), is_active)) {
+  }
+  return from;
+}
+
+Ending Search::run(const Strategy& strategy, const Parameters& parameters, std::size_t budget) {
+  budget_ = budget;
+  try {
+    return strategy.run(*this, parameters);
+  } catch (const BudgetSpent&) {
+    return Ending::Budget;
+  }
+}
+
+}  // namespace rtlcc::search

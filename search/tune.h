@@ -1,0 +1,69 @@
+// Tuning a program: from a starting recipe to a plan that was built, run and found no worse.
+#pragma once
+
+#include "search/project.h"
+#include "search/tune_function.h"
+
+namespace rtlcc::search {
+
+// The options that the search may choose for each function.
+struct Freedom {
+  bool assignment = false;
+  bool cleanup = false;
+  bool inlining = false;
+};
+
+struct TuneSettings {
+  opt::Recipe start;
+  SearchSettings search;
+  Freedom freedom;
+  bool favour_hot = false;  // A function with little of the cost gets only part of the budget.
+  std::string letters = standard_letters();
+  sim::Metric metric = sim::Metric::Instructions;
+  int timed_rounds = 0;  // If not 0, the best plans are timed, this often each.
+  bool verify = false;
+  std::vector<std::string> functions;  // None: all that count towards the cost.
+  std::string journal;                 // Where finished functions are recorded, if anywhere.
+  bool resume = false;
+};
+
+struct TunedFunction {
+  std::string file;
+  std::string name;
+  std::string source;
+  Findings findings;
+  opt::Recipe recipe;  // What the plan gives it,
+  Cost cost = 0;       // and what that costs.
+  Cost baseline = 0;
+  Cost optimum = kNoCost;  // Known from a complete stored space.
+  std::size_t runs = 0;
+};
+
+struct Tuning {
+  Plan plan;
+  Cost baseline = 0;  // The sum over the program's functions.
+  Cost best = 0;
+  bool was_run = false;
+  std::vector<TunedFunction> functions;  // The costliest first.
+  Race race;
+
+  std::size_t evaluations() const {
+    std::size_t total = 0;
+    for (const TunedFunction& function : functions) total += function.findings.evaluations;
+    return total;
+  }
+};
+
+Tuning tune(const Project& project, const TuneSettings& settings, const Voice& voice);
+
+// Searches stored spaces, starting from the batch compiler with their options. Given the program,
+// it checks that they are its own, and runs the result as `tune` does.
+Tuning tune_stored(const SpaceFile& file, const Project* project, TuneSettings settings,
+                   const Voice& voice);
+
+// The complete spaces among `names` (all if none) that cost anything, one at a time and in
+// parallel.
+void for_each_tunable(const SpaceFile& file, std::span<const std::string> names, const Voice& voice,
+                      const std::function<void(std::size_t index, const FunctionSpace&)>& visit);
+
+}  // namespace rtlcc::search
