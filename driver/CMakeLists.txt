@@ -1,7 +1,4 @@
-rtlcc_library(driver rtlcc_frontend rtlcc_opt rtlcc_targets rtlcc_sim)
-if(TARGET rtlcc_search)
-  target_link_libraries(rtlcc_driver PUBLIC rtlcc_search)
-endif()
+rtlcc_library(driver rtlcc_frontend rtlcc_opt rtlcc_targets rtlcc_sim rtlcc_search)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(rtlcc_driver PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS

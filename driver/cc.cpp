@@ -73,7 +73,7 @@ class Compilation {
   std::string compile(const Input& input) const {
     rtl::Module module = load_module(input, options_, toolchain_);
     if (options_.stop == Stop::CheckSyntax) return {};
-    const RecipeChoice recipes = recipes_from(options_);
+    const RecipeChoice recipes = recipes_from(options_, {&module, 1});
     prepare_module(module, recipes);
     optimize_module(module, recipes, options_);
     opt::remove_unreferenced(module);

@@ -73,10 +73,15 @@ std::string leave_replay(const rtl::Module& module, rtl::Definition definition, 
 
 }  // namespace
 
-RecipeChoice recipes_from(const CompileOptions& options, opt::Level fallback) {
-  return [recipe = options.recipe(fallback), only = options.only_functions](
-             const rtl::Module&, const rtl::Definition& definition) {
-    opt::Recipe chosen = recipe;
+RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Module> modules) {
+  const auto warn = [&](const std::string& text) {
+    if (options.frontend.warnings) fmt::print(stderr, "rtlcc: warning: {}\n", text);
+  };
+  RecipeChoice recipes = options.plan ? search::recipes_of(*options.plan, modules, warn)
+                                      : search::everywhere(options.recipe());
+  return [recipes = std::move(recipes), only = options.only_functions](
+             const rtl::Module& module, const rtl::Definition& definition) {
+    opt::Recipe chosen = recipes(module, definition);
     if (!only.empty() && std::ranges::count(only, definition.body.name()) == 0)
       chosen.sequence.clear();
     return chosen;

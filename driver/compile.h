@@ -8,9 +8,9 @@
 
 namespace rtlcc::driver {
 
-// The recipe for each function.
-using RecipeChoice = std::function<opt::Recipe(const rtl::Module&, const rtl::Definition&)>;
-RecipeChoice recipes_from(const CompileOptions& options, opt::Level fallback = opt::Level::O0);
+// The recipe for each function of these unoptimized modules.
+using search::RecipeChoice;
+RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Module> modules);
 
 // Naive RTL from a .c, .i or .rtl file. Warnings go to standard error. Inline-only definitions are
 // kept only if options.frontend.optimizing, which parsing sets when the recipe inlines.

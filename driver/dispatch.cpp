@@ -18,6 +18,8 @@ struct Subcommand {
 
 constexpr Subcommand kSubcommands[] = {
     {"run", "build and run a program, and count what each function executes", run_command},
+    {"explore", "find every instance of a function, and the best order of phases", explore_command},
+    {"tune", "search for each function's best order and options, and write a plan", tune_command},
 };
 
 constexpr std::string_view kUsage =
@@ -28,6 +30,7 @@ Options:
   -o -c -S -E -I -D -U -L -l -g -std= -static -shared -fPIC -MD -w -W... and the rest: as gcc
   -O0 -O1 -O2 -Os           no phases; the papers' batch order; the best for speed; for size
   -phases=LETTERS           exactly these phases; a (group) repeats until it is dormant
+  -fplan=FILE               for each function, the recipe that `rtlcc tune` found
   -fassign=early|late       when pseudo registers become hardware registers
   -fgoal=speed|size         what the phases aim for
   -fcleanup=none|copies|remap|both

@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "driver/cc_flags.h"
+#include "sim/files.h"
 #include "targets/targets.h"
 
 namespace rtlcc::driver {
@@ -105,10 +106,11 @@ class Parser {
         other_option();
       }
     }
+    settle_plan();
     check_machine_flags();
     settle_position();
     settle_languages();
-    options_.frontend.optimizing = options_.recipe().inlining;
+    options_.frontend.optimizing = options_.plan || options_.recipe().inlining;
     for (const std::string& flag : ineffective_) {
       if (options_.frontend.warnings)
         fmt::print(stderr, "rtlcc: warning: {} has no effect\n", flag);
@@ -150,10 +152,21 @@ class Parser {
     return false;
   }
 
+  void settle_plan() {
+    if (!options_.plan) return;
+    if (options_.phases) throw InputError("-fplan= and -phases= do not go together");
+    if (options_.target_name.empty()) options_.target_name = options_.plan->target;
+    if (options_.target_name == options_.plan->target) return;
+    throw InputError(fmt::format("the plan is for the target {}, not {}", options_.plan->target,
+                                 options_.target_name));
+  }
+
   bool recipe_option() {
     if (has_value("-phases=")) {
       opt::check_sequence(value_);
       options_.phases = value_;
+    } else if (has_value("-fplan=")) {
+      options_.plan = search::parse_plan(sim::read_file(std::string(value_)), value_);
     } else if (has_value("-O")) {
       options_.level = level_named(value_);
     } else if (has_value("-fassign=")) {

@@ -9,6 +9,7 @@
 #include "frontend/frontend.h"
 #include "opt/pipeline.h"
 #include "rtl/backend.h"
+#include "search/plan.h"
 
 namespace rtlcc::driver {
 
@@ -65,6 +66,7 @@ struct CompileOptions {
   std::optional<opt::Level> level;
   std::optional<std::string> phases;
   RecipeOverrides overrides;
+  std::optional<search::Plan> plan;         // It takes the place of the three above.
   std::vector<std::string> only_functions;  // If there are any, the others get no phases.
   bool verify = false;
   bool trace = false;

@@ -153,8 +153,8 @@ int run_command(std::span<const std::string> arguments) {
   if (!options) return 0;
 
   const Workspace workspace(*options);
-  const auto program =
-      workspace.make_program(workspace.load_modules(), recipes_from(options->compile));
+  const std::vector<rtl::Module> modules = workspace.load_modules();
+  const auto program = workspace.make_program(modules, recipes_from(options->compile, modules));
   sim::Subject subject = options->subject;
   subject.pass_through = true;
   subject.inherit_input = options->stdin_file.empty() && rounds == 0;

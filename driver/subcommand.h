@@ -11,6 +11,8 @@ namespace rtlcc::driver {
 
 // Each takes the arguments after its name, and gives the exit status.
 int run_command(std::span<const std::string> arguments);
+int explore_command(std::span<const std::string> arguments);
+int tune_command(std::span<const std::string> arguments);
 
 enum class Objective : std::uint8_t { Instructions, Cycles, Size, Time };
 std::string_view name_of(Objective objective);

@@ -60,7 +60,7 @@ std::string Workspace::compile(std::string_view preprocessed_c) const {
                              .frontend = {.position = options_.compile.frontend.position}};
   rtl::Module module = frontend::compile(preprocessed_c, "<runtime>", plain.target(),
                                          plain.frontend, [](std::string_view) {});
-  optimize_module(module, recipes_from(plain), plain);
+  optimize_module(module, recipes_from(plain, {&module, 1}), plain);
   return module.target->backend().emit(
       module, {.position_independent = options_.compile.emit.position_independent});
 }

@@ -1,0 +1,164 @@
+// See driver/search_json.h. What is not known is null.
+#include "driver/search_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "driver/options.h"
+
+namespace rtlcc::driver {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kJsonVersion = 1;
+
+Json cost_json(search::Cost cost) {
+  return cost == search::kNoCost ? Json() : Json(static_cast<std::uint64_t>(cost));
+}
+
+Json document(std::string_view kind) { return {{"version", kJsonVersion}, {"kind", kind}}; }
+
+std::string text_of(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json race_json(const search::Race& race) {
+  Json timings = Json::array();
+  for (const sim::Timing& timing : race.timings) {
+    timings.push_back(timing.samples.empty() ? Json()
+                                             : Json{{"median", timing.median()},
+                                                    {"spread", timing.spread()},
+                                                    {"samples", timing.samples}});
+  }
+  return {{"winner", race.winner}, {"timings", timings}};
+}
+
+// For each phase and each other one: how often it happened, and how often it could have.
+Json interactions_json(std::string_view letters, const search::Statistics& statistics,
+                       std::uint64_t search::Interaction::*happened,
+                       std::uint64_t search::Interaction::*possible) {
+  Json json = Json::object();
+  for (std::size_t phase = 0; phase < letters.size(); ++phase) {
+    for (std::size_t other = 0; other < letters.size(); ++other) {
+      const search::Interaction& counts = statistics.interactions[phase][other];
+      if (other == phase || counts.*happened == 0) continue;
+      json[std::string{letters[phase]}][std::string{letters[other]}] = {counts.*happened,
+                                                                        counts.*possible};
+    }
+  }
+  return json;
+}
+
+Json function_json(const ExploredFunction& function) {
+  using search::Interaction;
+  const search::Exploration& found = function.found;
+  const search::Statistics& statistics = found.statistics;
+  const std::string& letters = found.space.enumeration.graph.letters;
+  const bool has_best = found.best_cost != search::kNoCost;
+  Json json = {
+      {"name", found.space.name},
+      {"file", found.space.file},
+      {"source", found.space.source},
+      {"instances", function.instances},
+      {"leaves", statistics.leaves},
+      {"depth", statistics.depth},
+      {"control_flows", function.control_flows},
+      {"complete", found.stop == search::Stop::Complete},
+      {"stop", found.stop ? Json(name_of(*found.stop)) : Json()},
+      {"seconds", found.space.seconds},
+      {"cpu_seconds", found.cpu_seconds},
+      {"runs", function.runs},
+      {"uncosted", function.uncosted},
+      {"batch_cost", cost_json(found.space.batch_cost)},
+      {"best",
+       {{"sequence", has_best ? Json(found.best_sequence) : Json()},
+        {"cost", cost_json(found.best_cost)}}},
+      {"best_leaf_cost", cost_json(statistics.best_leaf)},
+      {"worst_leaf_cost", cost_json(statistics.worst_leaf)},
+      {"enables",
+       interactions_json(letters, statistics, &Interaction::enabled, &Interaction::dormant_before)},
+      {"disables",
+       interactions_json(letters, statistics, &Interaction::disabled, &Interaction::active_before)},
+  };
+  if (!found.raced.empty()) {
+    json["time"] = race_json(found.race);
+    json["time"]["sequences"] = found.raced;
+  }
+  return json;
+}
+
+Json function_json(const search::TunedFunction& function) {
+  return {{"name", function.name},
+          {"file", function.file},
+          {"source", function.source},
+          {"sequence", function.recipe.sequence},
+          {"flags", recipe_flags(function.recipe)},
+          {"baseline", cost_json(function.baseline)},
+          {"cost", cost_json(function.cost)},
+          {"found", cost_json(function.findings.cost())},
+          {"optimum", cost_json(function.optimum)},
+          {"evaluations", function.findings.evaluations},
+          {"attempts", function.findings.attempts},
+          {"runs", function.runs},
+          {"stop", name_of(function.findings.ending)}};
+}
+
+Json function_json(const SampledFunction& function) {
+  Json lengths = Json::array();
+  for (const search::MinimaSample& sample : function.lengths) {
+    lengths.push_back({{"length", sample.length},
+                       {"samples", sample.samples},
+                       {"local_minima", sample.local_minima},
+                       {"global_minima", sample.global_minima},
+                       {"mean_active_length", sample.mean_active_length},
+                       {"mean_minimum", sample.local_minima ? Json(sample.mean_minimum) : Json()}});
+  }
+  return {{"name", function.name},
+          {"instances", function.instances},
+          {"optimum", cost_json(function.optimum)},
+          {"lengths", lengths}};
+}
+
+template <class Functions>
+std::string with_functions(Json json, const Functions& functions) {
+  Json& list = json["functions"] = Json::array();
+  for (const auto& function : functions) list.push_back(function_json(function));
+  return text_of(json);
+}
+
+}  // namespace
+
+std::string exploration_json(const search::Setup& setup,
+                             std::span<const ExploredFunction> functions) {
+  Json json = document("explore");
+  for (const auto& [key, value] : setup) json["setup"][key] = value;
+  return with_functions(json, functions);
+}
+
+std::string tuning_json(const search::Tuning& tuning, const search::SearchSettings& settings,
+                        std::string_view objective) {
+  Json json = document("tune");
+  json.update({{"objective", objective},
+               {"strategy", settings.strategy.name},
+               {"budget", settings.budget},
+               {"seed", settings.seed},
+               {"baseline", cost_json(tuning.baseline)},
+               {"best", cost_json(tuning.best)},
+               {"evaluations", tuning.evaluations()},
+               {"checked", tuning.was_run},
+               {"cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC}});
+  if (const search::Race& race = tuning.race; !race.timings.empty()) {
+    json["time"] = race_json(race);
+    json.update({{"baseline", race.timings[0].median()},
+                 {"best", race.timings[race.winner].median()},
+                 {"baseline_cycles", cost_json(tuning.baseline)},
+                 {"best_cycles", cost_json(tuning.best)}});
+  }
+  return with_functions(json, tuning.functions);
+}
+
+std::string minima_json(std::span<const SampledFunction> functions) {
+  return with_functions(document("minima"), functions);
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,32 @@
+// The JSON that explore and tune write. docs/exploring.md and docs/tuning.md list the keys.
+#pragma once
+
+#include "search/explore.h"
+#include "search/neighbourhood.h"
+#include "search/tune.h"
+
+namespace rtlcc::driver {
+
+// An exploration without its graph, which may be large.
+struct ExploredFunction {
+  search::Exploration found;
+  std::size_t instances = 0;
+  std::size_t uncosted = 0;
+  std::size_t control_flows = 0;
+  std::size_t runs = 0;
+};
+
+struct SampledFunction {
+  std::string name;
+  std::size_t instances = 0;
+  search::Cost optimum = search::kNoCost;
+  std::vector<search::MinimaSample> lengths;
+};
+
+std::string exploration_json(const search::Setup& setup,
+                             std::span<const ExploredFunction> functions);
+std::string tuning_json(const search::Tuning& tuning, const search::SearchSettings& settings,
+                        std::string_view objective);
+std::string minima_json(std::span<const SampledFunction> functions);
+
+}  // namespace rtlcc::driver
