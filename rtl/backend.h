@@ -79,19 +79,19 @@ class Backend {
   virtual Frame plan_frame(const FrameRequest& request) const = 0;
 
   // Appends the instructions of a macro that hides a use of the flags. False for any other RTL.
-  virtual bool split(Expr rtl, std::vector<Expr>& out) const = 0;
+  virtual bool split(Expr /*rtl*/, std::vector<Expr>& /*out*/) const { return false; }
 
   // Given a condition on the flags from comparing a register with zero: the same test on the flags
   // that an instruction sets while it computes `value` into that register. Null if there is none.
-  virtual Expr test_of_result(Expr condition, Expr value) const = 0;
+  virtual Expr test_of_result(Expr /*condition*/, Expr /*value*/) const { return nullptr; }
 
   // One instruction that does the work of several neighbours, or null. These are the forms that
   // depend on the numbers of their registers, which phases therefore never see: transfers of
   // several registers, and a return that is part of one.
-  virtual Expr fuse(std::span<const Expr> rtls) const = 0;
+  virtual Expr fuse(std::span<const Expr> /*rtls*/) const { return nullptr; }
 
   // The blocks whose branch does not reach its target, and must go round a jump instead.
-  virtual std::vector<Label> far_branches(const Function& fn) const = 0;
+  virtual std::vector<Label> far_branches(const Function& /*fn*/) const { return {}; }
 
   // Measuring and emission, of finished functions. Each emit_ appends assembly text to `out`.
 

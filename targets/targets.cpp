@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "targets/arm/target.h"
+#include "targets/riscv/target.h"
 
 namespace rtlcc::targets {
 namespace {
@@ -28,6 +29,13 @@ const std::vector<Entry>& entries() {
   static const std::vector<Entry> all = {
       {"arm", arm::make_a32, arm_toolchain("-marm")},
       {"thumb", arm::make_thumb, arm_toolchain("-mthumb")},
+      {"riscv64",
+       riscv::make_rv64,
+       {.triple = "riscv64-linux-gnu",
+        .packages = {"gcc-riscv64-linux-gnu", "libc6-dev-riscv64-cross"},
+        .emulator = "qemu-riscv64",
+        .compiler_flags = {"-march=rv64gc", "-mabi=lp64d"},
+        .assembler_flags = {"-march=rv64gc", "-mabi=lp64d"}}},
   };
   return all;
 }

@@ -129,7 +129,6 @@ class Arm final : public Target, public ElfBackend {
   Expr fuse(std::span<const Expr> rtls) const override {
     return fuse_transfers(rtls, isa_.thumb());
   }
-  std::vector<Label> far_branches(const Function&) const override { return {}; }
 
   Measure measure(const Function& fn, const EmitOptions& options) const override {
     const CounterMap none;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rtl/expansion.h"
+
+namespace rtlcc::targets::riscv {
+
+// The operations that RV64GC has no instruction for; see Target::expand.
+bool expand(rtl::Expr effect, rtl::Expansion& out);
+
+}  // namespace rtlcc::targets::riscv

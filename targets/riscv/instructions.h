@@ -1,0 +1,30 @@
+// The table of RV64GC instructions, and their sizes.
+#pragma once
+
+#include "targets/riscv/operands.h"
+
+namespace rtlcc::targets::riscv {
+
+enum Form : std::uint8_t {  // Rule::form.
+  kPlain,
+  kPcRelative,  // The text starts with a pseudo-instruction that is an auipc and one more.
+  kLiteral,     // The same, and operand 1 must be put in read-only data.
+};
+
+class InstructionSet {
+ public:
+  InstructionSet();
+  InstructionSet(const InstructionSet&) = delete;
+
+  const Operands& operands() const { return operands_; }
+  std::optional<Selection> select(rtl::Expr rtl) const;
+  // A branch's text lacks its last operand, the label.
+  std::string text(const Selection& selection) const { return table_.text(selection); }
+  rtl::Cost cost(const Selection& selection) const;
+
+ private:
+  Operands operands_;
+  PatternTable table_;
+};
+
+}  // namespace rtlcc::targets::riscv

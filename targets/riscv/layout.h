@@ -1,0 +1,37 @@
+// The size of each instruction of a function, with jumps and branches as short as they can be.
+#pragma once
+
+#include <vector>
+
+#include "rtl/function.h"
+
+namespace rtlcc::targets::riscv {
+
+class Layout {
+ public:
+  explicit Layout(const rtl::Function& fn);
+
+  std::uint16_t instructions(rtl::InsnId id) const { return instructions_[id]; }
+  std::int64_t bytes() const { return starts_.back(); }
+  std::vector<rtl::Label> far_branches() const;
+
+  // Whether jumps take an auipc, because `j` might not reach once counters have been added.
+  bool long_jumps() const { return long_jumps_; }
+
+ private:
+  void compute_offsets();
+  std::int64_t distance(
+      rtl::Label block) const;  // From its last machine instruction to its target.
+  bool widen(rtl::Label block);
+
+  const rtl::Function& fn_;
+  bool long_jumps_;
+  std::vector<std::uint16_t> instructions_;
+  std::vector<std::uint32_t> bytes_;
+  std::vector<std::uint8_t> exit_bytes_;  // By block, of the final jump or branch alone; or 0.
+  std::vector<std::int64_t> starts_;
+};
+
+inline constexpr int kCounterBytes = 18;
+
+}  // namespace rtlcc::targets::riscv

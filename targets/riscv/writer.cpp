@@ -1,0 +1,112 @@
+// The assembly text of a function. The linker may shorten only its calls, which it does whenever
+// the callee is within 1 MiB; all else runs exactly as it is counted.
+#include "targets/riscv/writer.h"
+
+#include <fmt/core.h>
+
+#include "rtl/error.h"
+#include "rtl/text.h"
+#include "targets/riscv/layout.h"
+#include "targets/riscv/registers.h"
+
+namespace rtlcc::targets::riscv {
+
+using namespace rtl;
+
+namespace {
+
+int dwarf_number(Expr reg) { return static_cast<int>(reg->unit()); }
+
+class Writer final : public BodyWriter {
+ public:
+  Writer(const InstructionSet& isa, const Function& fn, const CounterMap& counters,
+         std::string& out)
+      : BodyWriter(fn, counters, out), isa_(isa), long_jumps_(Layout(fn).long_jumps()) {}
+
+ private:
+  void write_insn(Label block, InsnId id) override {
+    const Expr rtl = fn_.rtl(id);
+    if (is_marker(rtl)) return;
+    switch (first_effect(rtl)->op) {
+      case Op::Return: return line("ret");
+      case Op::Call: return write_call(first_effect(rtl)->left(), "call ", "jalr ");
+      case Op::TailCall: return write_call(first_effect(rtl)->left(), "tail ", "jr ");
+      case Op::Jump: return write_jump(fn_.targets(block)[0]);
+      case Op::Switch: return write_switch(block, rtl->left());
+      case Op::Asm: return write_asm(id);
+      default: break;
+    }
+    const std::optional<Selection> selection = isa_.select(rtl);
+    if (!selection) throw InternalError("no instruction for " + to_text(rtl));
+    if (selection->rule->form == kLiteral) write_literal(selection->operands[1]);
+    std::string text = isa_.text(*selection);
+    if (rtl->op == Op::Branch) text.insert(text.size() - 1, ", " + label(fn_.targets(block)[0]));
+    lines(text);
+  }
+
+  std::string printed(char modifier, Expr e) const {
+    std::string text;
+    isa_.operands().print(modifier, e, text);
+    return text;
+  }
+
+  // The first function that needs a constant defines it for the whole file.
+  void write_literal(Expr value) {
+    lines(
+        fmt::format(".ifndef {0}\n.pushsection .rodata.cst{1},\"aM\",%progbits,{1}\n.balign {1}\n"
+                    "{0}: .{1}byte {2:#x}\n.popsection\n.endif",
+                    printed('l', value), bytes_of(value->mode), value->bits()));
+  }
+
+  void write_call(Expr callee, const char* direct, const char* indirect) {
+    if (callee->is_reg()) return line(indirect + printed(0, callee));
+    line(".option relax");
+    line(direct + symbol_text(callee->name()));
+    line(".option norelax");
+  }
+
+  void write_jump(Label to) { line(long_jumps_ ? "jump " + label(to) + ", t6" : "j " + label(to)); }
+
+  // A table of jumps needs no relocations, and is quicker to enter than one of offsets.
+  void write_switch(Label block, Expr index) {
+    lines(fmt::format(".option norvc\nslli t5, {}, {}", printed(0, index), long_jumps_ ? 3 : 2));
+    lines("auipc t6, 0\nadd t6, t6, t5\njr 12(t6)");
+    for (const Label target : fn_.targets(block)) write_jump(target);
+    line(".option rvc");
+  }
+
+  void write_asm(InsnId id) {
+    const auto print = [&](char modifier, Expr operand, std::string& out) {
+      if (modifier != 0 && modifier != 'z' && modifier != 'c') return false;
+      if (operand->is_mem()) {
+        out += printed('a', operand->address());
+      } else if (operand->has(kHasReg) || (modifier == 'z' && operand->is_const(0))) {
+        out += printed(0, operand);
+      } else {
+        out += printed(operand->is_const() ? 'i' : 's', operand);
+      }
+      return true;
+    };
+    line(asm_text(fn_.rtl(id), asm_serial(id), print));
+  }
+
+  void write_counter(const std::string& symbol, std::uint32_t offset) override {
+    lines(fmt::format("lla t6, {}+{}\nld t5, 0(t6)\naddi t5, t5, 1\nsd t5, 0(t6)", symbol, offset));
+  }
+
+  const InstructionSet& isa_;
+  bool long_jumps_;
+};
+
+}  // namespace
+
+void write_body(const InstructionSet& isa, const Function& fn, const EmitOptions& options,
+                const CounterMap& counters, std::string_view heading, std::string& out) {
+  out += "\t.balign 2\n";
+  out += heading;
+  out += "\t.option norelax\n";
+  Writer(isa, fn, counters, out).write(options.debug, dwarf_number);
+  out += "\t.option relax\n";  // The alignment of what follows must survive shortened calls.
+}
+
+}  // namespace rtlcc::targets::riscv
