@@ -1,0 +1,1 @@
+rtlcc_library(frontend rtlcc_rtl)

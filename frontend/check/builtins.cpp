@@ -1,0 +1,399 @@
+// The table of builtins, and the meaning of each.
+#include "frontend/check/builtins.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "frontend/check/builtin_call.h"
+#include "frontend/check/library.h"
+#include "frontend/tree/constant.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+using Call = const BuiltinCall&;
+
+constexpr std::string_view kPrefix = "__builtin_";
+constexpr Real kInfinity = std::numeric_limits<double>::infinity();
+
+// Bits.
+
+template <Operator kOp>
+Term of_bits(Call c) {
+  return c.argument(0, c.type).apply(kOp);
+}
+
+Term swap_two_bytes(Call c) {
+  return (c.argument(0, c.type).as(Kind::UInt).apply(Operator::Bswap) >> 16).as(c.type);
+}
+
+Term parity(Call c) { return of_bits<Operator::Popcount>(c) & c.number(1); }
+
+Term first_set_bit(Call c) {
+  Expression* setup = nullptr;
+  const Term x = c.argument(0, c.type).held(setup);
+  return x.choose(x.apply(Operator::Ctz) + c.number(1), c.number(0)).after(setup);
+}
+
+Term redundant_sign_bits(Call c) {
+  Expression* setup = nullptr;
+  const Term x = c.argument(0, c.types().integer(c.type->size(), true)).held(setup);
+  const Term magnitude = (x ^ (x >> (c.type->precision - 1))).as(c.type);
+  return (magnitude.apply(Operator::Clz) - c.number(1)).after(setup);
+}
+
+template <Operator kOp>
+Term overflow(Call c) {
+  return expand_overflow_check(c, kOp);
+}
+
+// Floating point.
+
+Term real_argument(Call c, std::size_t index) {
+  const Term x = c.type != nullptr ? c.argument(index, c.type) : c.any(index);
+  if (!x.type()->is_real()) c.bad_argument(index, "a floating-point number");
+  return x;
+}
+
+Term infinity(Call c) { return c.term(c.checker.real(c.type, kInfinity, c.at)); }
+Term sign_of(Call c) { return real_argument(c, 0).apply(Operator::SignBit); }
+
+Term is_infinite(Term x) { return x.apply(Operator::Fabs) >= x.real(kInfinity); }
+Term is_finite(Term x) { return x.apply(Operator::Fabs) < x.real(kInfinity); }
+Term is_nan(Term x) { return x.apply(Operator::Ne, x); }
+Term signed_infinite(Term x) { return (x >= x.real(kInfinity)) - (x <= x.real(-kInfinity)); }
+Term is_normal(Term x) {
+  const std::int64_t bytes = x.type()->size();
+  const std::uint64_t exponent_one = std::uint64_t{1} << (bytes == 4 ? 23 : bytes == 8 ? 52 : 48);
+  const Real least =
+      real_from_bits({bytes <= 8 ? exponent_one : 0, bytes <= 8 ? 0 : exponent_one}, bytes);
+  return is_finite(x) && x.apply(Operator::Fabs) >= x.real(least);
+}
+
+template <Term (*kTest)(Term)>
+Term test_real(Call c) {
+  Expression* setup = nullptr;
+  const Term x = real_argument(c, 0).held(setup);
+  return kTest(x).after(setup);
+}
+
+// The arguments are what to give for NaN, infinite, normal, subnormal and zero, then the number.
+Term classify(Call c) {
+  Expression* setup = nullptr;
+  const Term x = real_argument(c, 5).held(setup);
+  const auto answer = [&](std::size_t index) { return c.argument(index, c.types()[Kind::Int]); };
+  const Term small = is_normal(x).choose(answer(2), x.choose(answer(3), answer(4)));
+  return is_nan(x).choose(answer(0), is_infinite(x).choose(answer(1), small)).after(setup);
+}
+
+template <Operator kOp>
+Term compare_reals(Call c) {
+  return c.any(0).apply(kOp, c.any(1));
+}
+
+template <bool kUnordered>
+Term compare_twice(Call c) {
+  Expression* setup = nullptr;
+  const Term x = c.any(0).held(setup);
+  const Term y = c.any(1).held(setup);
+  return (kUnordered ? is_nan(x) || is_nan(y) : x < y || x > y).after(setup);
+}
+
+// Hints and questions.
+
+Term with_effects_of_others(Call c, Term result) {
+  for (Expression* other : std::span(c.arguments).subspan(1)) {
+    if (other->has_effects) result = result.after(other);
+  }
+  return result;
+}
+
+Term expect(Call c) {
+  return with_effects_of_others(
+      c, c.term(c.checker.cast(c.arguments[0], c.types()[Kind::Long], c.at)));
+}
+Term assume_aligned(Call c) {
+  return with_effects_of_others(
+      c, c.term(c.checker.cast(c.arguments[0], c.types().void_pointer(), c.at)));
+}
+
+Term is_constant(Call c) {
+  const auto v = evaluate(*c.any(0).expression(), c.checker.unit());
+  return c.number(v && (v->base == nullptr || (v->base->is_string && v->integer == 0)));
+}
+
+// No object's size is ever known, which is an answer that the builtin may give.
+Term object_size(Call c) {
+  const bool wants_least =
+      (c.checker.integer_constant(c.arguments[1], "the kind of size") & 2) != 0;
+  return c.number(wants_least ? 0 : -1).as(c.types().size_type());
+}
+
+Term type_class(Call c) {
+  const Type* type = c.any(0).type();
+  enum : std::uint8_t {
+    kVoid = 0,
+    kInteger = 1,
+    kPointer = 5,
+    kReal = 8,
+    kStruct = 12,
+    kUnion = 13
+  };
+  if (type->is_record()) return c.number(type->kind == Kind::Struct ? kStruct : kUnion);
+  return c.number(type->is_real()      ? kReal
+                  : type->is_pointer() ? kPointer
+                  : type->is_void()    ? kVoid
+                                       : kInteger);
+}
+
+// The machine.
+
+Term machine(Call c, MachineBuiltin which, const Type* type, Expression* operand = nullptr) {
+  return c.term(c.checker.make(
+      {.form = Form::Machine, .at = c.at, .type = type, .a = operand, .machine = which}));
+}
+
+Term trap(Call c) { return machine(c, MachineBuiltin::Trap, c.types()[Kind::Void]); }
+
+Term unreachable(Call c) {
+  return c.term(
+      c.checker.make({.form = Form::Unreachable, .at = c.at, .type = c.types()[Kind::Void]}));
+}
+
+Term prefetch(Call c) {
+  Expression* address = c.checker.cast(c.arguments[0], c.types().void_pointer(), c.at);
+  return with_effects_of_others(
+      c, machine(c, MachineBuiltin::Prefetch, c.types()[Kind::Void], address));
+}
+
+template <MachineBuiltin kWhich>
+Term of_frame(Call c) {
+  if (c.checker.integer_constant(c.arguments[0], "the level of a frame") != 0) {
+    c.diagnostics().error(c.at, "'{}' is not supported for levels other than 0", c.name);
+  }
+  return machine(c, kWhich, c.types().void_pointer());
+}
+
+Term same_pointer(Call c) { return c.argument(0, c.types().void_pointer()); }
+
+// Variable arguments. A va_list is a pointer to the next one.
+
+Term set_list(Call c, Expression* value) {
+  if (!c.arguments[0]->type->is_pointer()) c.bad_argument(0, "a va_list");
+  return c.term(c.checker.assign(c.arguments[0], value, c.at)).as(Kind::Void);
+}
+
+Term start_list(Call c) {
+  return set_list(
+      c, c.checker.make({.form = Form::VaStart, .at = c.at, .type = c.types().void_pointer()}));
+}
+Term copy_list(Call c) { return set_list(c, c.arguments[1]); }
+Term end_list(Call c) { return c.any(0).as(Kind::Void); }
+
+// How a family's members are named, and the operand type that each name implies.
+enum class Family : std::uint8_t { Single, Unsigned, Signed, Real, Generic };
+
+struct Builtin {
+  std::string_view stem;
+  Term (*expand)(Call);
+  std::size_t least;
+  std::size_t most;
+  Family family = Family::Single;
+  Kind kind = Kind::Void;  // The operand type of a Single.
+  std::string_view tail;   // Follows the suffix.
+};
+
+// clang-format off
+constexpr Builtin kBuiltins[] = {
+    {"clz", of_bits<Operator::Clz>, 1, 1, Family::Unsigned},
+    {"ctz", of_bits<Operator::Ctz>, 1, 1, Family::Unsigned},
+    {"popcount", of_bits<Operator::Popcount>, 1, 1, Family::Unsigned},
+    {"parity", parity, 1, 1, Family::Unsigned},
+    {"ffs", first_set_bit, 1, 1, Family::Unsigned},
+    {"clrsb", redundant_sign_bits, 1, 1, Family::Unsigned},
+    {"bswap16", swap_two_bytes, 1, 1, Family::Single, Kind::UShort},
+    {"bswap32", of_bits<Operator::Bswap>, 1, 1, Family::Single, Kind::UInt},
+    {"bswap64", of_bits<Operator::Bswap>, 1, 1, Family::Single, Kind::ULongLong},
+    {"add_overflow", overflow<Operator::Add>, 3, 3},
+    {"sub_overflow", overflow<Operator::Sub>, 3, 3},
+    {"mul_overflow", overflow<Operator::Mul>, 3, 3},
+    {"sadd", overflow<Operator::Add>, 3, 3, Family::Signed, {}, "_overflow"},
+    {"ssub", overflow<Operator::Sub>, 3, 3, Family::Signed, {}, "_overflow"},
+    {"smul", overflow<Operator::Mul>, 3, 3, Family::Signed, {}, "_overflow"},
+    {"uadd", overflow<Operator::Add>, 3, 3, Family::Unsigned, {}, "_overflow"},
+    {"usub", overflow<Operator::Sub>, 3, 3, Family::Unsigned, {}, "_overflow"},
+    {"umul", overflow<Operator::Mul>, 3, 3, Family::Unsigned, {}, "_overflow"},
+    {"inf", infinity, 0, 0, Family::Real},
+    {"huge_val", infinity, 0, 0, Family::Real},
+    {"signbit", sign_of, 1, 1, Family::Generic},
+    {"isnan", test_real<is_nan>, 1, 1, Family::Generic},
+    {"isinf", test_real<signed_infinite>, 1, 1, Family::Generic},
+    {"finite", test_real<is_finite>, 1, 1, Family::Real},
+    {"isinf_sign", test_real<signed_infinite>, 1, 1},
+    {"isfinite", test_real<is_finite>, 1, 1},
+    {"isnormal", test_real<is_normal>, 1, 1},
+    {"fpclassify", classify, 6, 6},
+    {"isgreater", compare_reals<Operator::Gt>, 2, 2},
+    {"isgreaterequal", compare_reals<Operator::Ge>, 2, 2},
+    {"isless", compare_reals<Operator::Lt>, 2, 2},
+    {"islessequal", compare_reals<Operator::Le>, 2, 2},
+    {"islessgreater", compare_twice<false>, 2, 2},
+    {"isunordered", compare_twice<true>, 2, 2},
+    {"expect", expect, 2, 2},
+    {"expect_with_probability", expect, 3, 3},
+    {"assume_aligned", assume_aligned, 2, 3},
+    {"constant_p", is_constant, 1, 1},
+    {"object_size", object_size, 2, 2},
+    {"classify_type", type_class, 1, 1},
+    {"trap", trap, 0, 0},
+    {"unreachable", unreachable, 0, 0},
+    {"prefetch", prefetch, 1, 3},
+    {"frame_address", of_frame<MachineBuiltin::FrameAddress>, 1, 1},
+    {"return_address", of_frame<MachineBuiltin::ReturnAddress>, 1, 1},
+    {"extract_return_addr", same_pointer, 1, 1},
+    {"va_start", start_list, 2, 2},
+    {"va_copy", copy_list, 2, 2},
+    {"va_end", end_list, 1, 1},
+};
+// clang-format on
+
+struct Variant {
+  std::string_view suffix;
+  Kind kind;
+};
+
+std::vector<Variant> variants(const Builtin& builtin) {
+  switch (builtin.family) {
+    case Family::Unsigned: return {{"", Kind::UInt}, {"l", Kind::ULong}, {"ll", Kind::ULongLong}};
+    case Family::Signed: return {{"", Kind::Int}, {"l", Kind::Long}, {"ll", Kind::LongLong}};
+    case Family::Real: return {{"", Kind::Double}, {"f", Kind::Float}, {"l", Kind::LongDouble}};
+    case Family::Generic: return {{"", Kind::Void}, {"f", Kind::Float}, {"l", Kind::LongDouble}};
+    default: return {{"", builtin.kind}};
+  }
+}
+
+std::string name_of(const Builtin& builtin, const Variant& variant) {
+  return fmt::format("{}{}{}{}", kPrefix, builtin.stem, variant.suffix, builtin.tail);
+}
+
+// The text of a narrow string literal that `e` points to the start of.
+std::optional<std::string_view> literal_text(const Expression* e) {
+  while (e->form == Form::Convert && e->a->type->is_pointer()) e = e->a;
+  if (e->form != Form::AddressOf || !e->a->is_string()) return std::nullopt;
+  const std::string_view bytes = e->a->entity->image->bytes;
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+Term copy_sign(Term x, Term y) {
+  Expression* setup = nullptr;
+  const Term magnitude = x.apply(Operator::Fabs).held(setup);
+  return y.apply(Operator::SignBit).choose(-magnitude, magnitude).after(setup);
+}
+
+// The library's function runs only when it has to set errno.
+Term square_root(Checker& checker, Expression call) {
+  Term x(checker, call.arguments->values[0]);
+  if (!checker.unit().options.math_errno) return x.apply(Operator::Sqrt);
+  Expression* setup = nullptr;
+  x = x.held(setup);
+  call.arguments->values[0] = x.expression();
+  const Term library(checker, checker.make(call));
+  return (x < x.real(0)).choose(library, x.apply(Operator::Sqrt)).after(setup);
+}
+
+Term absolute(Term x) {
+  Expression* setup = nullptr;
+  x = x.held(setup);
+  return x.is_negative().choose(-x, x).after(setup);
+}
+
+}  // namespace
+
+bool is_builtin_name(std::string_view name) {
+  return name.starts_with(kPrefix) || name.starts_with("__sync_") || name.starts_with("__atomic_");
+}
+
+Expression* expand_builtin(Checker& checker, std::string_view name,
+                           std::vector<Expression*> arguments, Location at) {
+  BuiltinCall call{checker, name, std::move(arguments), at, nullptr};
+  if (name.starts_with("__sync_")) return expand_sync(call);
+  if (!name.starts_with(kPrefix)) return nullptr;
+  for (const Builtin& builtin : kBuiltins) {
+    if (!name.substr(kPrefix.size()).starts_with(builtin.stem)) continue;
+    for (const Variant& variant : variants(builtin)) {
+      if (name != name_of(builtin, variant)) continue;
+      const std::size_t count = call.arguments.size();
+      if (count < builtin.least || count > builtin.most) {
+        call.diagnostics().error(at, "too {} arguments to '{}'",
+                                 count < builtin.least ? "few" : "many", name);
+      }
+      if (variant.kind != Kind::Void) call.type = call.types()[variant.kind];
+      return builtin.expand(call).expression();
+    }
+  }
+  return nullptr;
+}
+
+Expression* expand_library_call(Checker& checker, const Expression& call) {
+  const LibraryFunction& function = *call.callee()->library;
+  const Types& types = checker.unit().types;
+  const std::span<Expression*> arguments = call.arguments->values;
+  if (arguments.empty() || !types.compatible(function.type, call.arguments->function))
+    return nullptr;
+  const std::string_view name = function.stem;
+  const Term first(checker, arguments[0]);
+  if (name == "alloca") {
+    return checker.make(
+        {.form = Form::Alloca, .at = call.at, .type = types.void_pointer(), .a = arguments[0]});
+  }
+  if (name == "abs" || name == "labs" || name == "llabs") return absolute(first).expression();
+  if (name == "fabs") return first.apply(Operator::Fabs).expression();
+  if (name == "copysign") return copy_sign(first, {checker, arguments[1]}).expression();
+  if (name == "sqrt" && call.type->size() <= 8) return square_root(checker, call).expression();
+  const auto text = literal_text(arguments[0]);
+  if (text && name == "strlen") {
+    return checker.integer(types.size_type(), static_cast<std::int64_t>(text->size()), call.at);
+  }
+  if (text && name == "nan") {
+    std::size_t length = 0;
+    return checker.real(
+        call.type, parse_real(fmt::format("nan({})", *text), call.type->size(), length), call.at);
+  }
+  return nullptr;
+}
+
+Entity* runtime_function(TranslationUnit& unit, std::string_view symbol, const Type* type,
+                         Location at) {
+  return unit.arena.make(Entity{.role = Entity::Role::Function,
+                                .linkage = Entity::Linkage::External,
+                                .is_static = true,
+                                .at = at,
+                                .symbol = unit.arena.copy(symbol),
+                                .type = type});
+}
+
+Entity* library_alias(TranslationUnit& unit, std::string_view name, Location at) {
+  if (!name.starts_with(kPrefix)) return nullptr;
+  name.remove_prefix(kPrefix.size());
+  const LibraryFunction* library = find_library_function(name, unit);
+  if (library == nullptr) return nullptr;
+  Entity* function = runtime_function(unit, name, library->type, at);
+  function->library = library;
+  return function;
+}
+
+std::vector<std::string> builtin_names() {
+  std::vector<std::string> names = sync_names();
+  for (const Builtin& builtin : kBuiltins) {
+    for (const Variant& variant : variants(builtin)) names.push_back(name_of(builtin, variant));
+  }
+  for (const std::string& name : library_function_names())
+    names.push_back(std::string(kPrefix) + name);
+  for (const Tok keyword : {Tok::VaArg, Tok::Offsetof, Tok::TypesCompatible, Tok::ChooseExpr}) {
+    names.emplace_back(spelling(keyword));
+  }
+  return names;
+}
+
+}  // namespace rtlcc::frontend

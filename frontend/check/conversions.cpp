@@ -1,0 +1,136 @@
+// C's conversions: of operands, by assignment and by cast.
+#include "frontend/check/checker.h"
+
+namespace rtlcc::frontend {
+
+bool is_null_pointer_constant(const Expression* e) {
+  if (!e->is_integer() || e->integer != 0) return false;
+  return !e->type->is_pointer() || (e->type->base->is_void() && e->type->base->qualifiers == 0);
+}
+
+Expression* Checker::value(Expression* e) {
+  const Type* type = e->type;
+  if (type->is_array() || type->is_function()) {
+    const Type* pointer = types_.pointer_to(type->is_array() ? type->base : type);
+    if (e->form == Form::Dereference && type->is_function()) return e->a;
+    return make({.form = Form::AddressOf, .at = e->at, .type = pointer, .a = e});
+  }
+  if (type->tag != nullptr && !type->tag->complete) {
+    diagnostics_.error(e->at, "use of the incomplete type '{}'", to_string(type));
+  }
+  return e;
+}
+
+Expression* Checker::condition(Expression* e) {
+  e = value(e);
+  if (!e->type->is_scalar()) {
+    diagnostics_.error(e->at, "a condition must be a scalar, not '{}'", to_string(e->type));
+  }
+  return e;
+}
+
+// Always a new node, unless it folds: the result is not an lvalue.
+Expression* Checker::rvalue(Expression* e, const Type* type) {
+  return make({.form = Form::Convert, .at = e->at, .type = type->unqualified, .a = e});
+}
+
+Expression* Checker::convert(Expression* e, const Type* to) {
+  return e->type->unqualified == to->unqualified ? e : rvalue(e, to);
+}
+
+const Type* Checker::promoted_type(const Expression* e) const {
+  const Expression* source = e;
+  while (source->form == Form::Comma) source = source->b;
+  if (source->form == Form::Assign || source->form == Form::Update) source = source->a;
+  const Type* int_type = types_[Kind::Int];
+  if (source->is_bit_field() && source->member->width <= int_type->precision) {
+    const bool fits = source->member->width < int_type->precision || e->type->is_signed;
+    return fits ? int_type : types_[Kind::UInt];
+  }
+  return types_.promoted(e->type);
+}
+
+Expression* Checker::promote(Expression* e) {
+  e = value(e);
+  return convert(e, promoted_type(e));
+}
+
+Expression* Checker::promote_argument(Expression* e) {
+  e = promote(e);
+  if (e->type->is_void()) diagnostics_.error(e->at, "a void expression has no value");
+  return convert(e, types_.promoted_argument(e->type));
+}
+
+void Checker::check_pointer_conversion(const Expression* e, const Type* to,
+                                       const std::function<std::string()>& context) const {
+  const Type* source = e->type->base;
+  const Type* target = to->base;
+  const bool up_to_sign = source->is_integer() && target->is_integer() &&
+                          source->size() == target->size() &&
+                          (source->is_signed != target->is_signed || source->is_character());
+  if (!source->is_void() && !target->is_void() && !up_to_sign &&
+      !types_.compatible_unqualified(source, target)) {
+    diagnostics_.warn(e->at, "incompatible-pointer-types",
+                      "{} converts '{}' to the incompatible '{}'", context(), to_string(e->type),
+                      to_string(to));
+  } else if ((source->qualifiers & ~target->qualifiers & (kConst | kVolatile)) != 0) {
+    diagnostics_.warn(e->at, "discarded-qualifiers", "{} discards a qualifier of '{}'", context(),
+                      to_string(e->type));
+  }
+}
+
+Expression* Checker::convert_implicitly(Expression* e, const Type* to,
+                                        const std::function<std::string()>& context) {
+  e = value(e);
+  const Type* from = e->type;
+  if (from->is_void()) diagnostics_.error(e->at, "a void expression has no value");
+  if (!to->is_complete()) {
+    diagnostics_.error(e->at, "{} has the incomplete type '{}'", context(), to_string(to));
+  }
+  if (to->is_record() && to->tag == from->tag) return e;
+  if (to->is_pointer() && from->is_pointer()) {
+    check_pointer_conversion(e, to, context);
+  } else if ((to->is_pointer() && from->is_integer()) || (to->is_integer() && from->is_pointer())) {
+    if (to->is_pointer() ? !is_null_pointer_constant(e) : to->kind != Kind::Bool) {
+      diagnostics_.warn(e->at, "int-conversion", "{} converts '{}' to '{}' without a cast",
+                        context(), to_string(from), to_string(to));
+    }
+  } else if (!to->is_arithmetic() || !from->is_arithmetic()) {
+    diagnostics_.error(e->at, "incompatible types in {}: '{}' is needed, not '{}'", context(),
+                       to_string(to), to_string(from));
+  }
+  return convert(e, to);
+}
+
+Expression* Checker::cast_to_union(Expression* e, const Type* to, Location at) {
+  for (const Member& member : to->tag->members) {
+    if (member.is_bit_field || !types_.compatible_unqualified(member.type, e->type)) continue;
+    const std::vector<Initializer> only = {{{0, member.type, &member}, e, true}};
+    return rvalue(compound_literal(to, unit_.arena.copy(only), at), to);
+  }
+  diagnostics_.error(at, "'{}' has no member of type '{}' to cast from", to_string(to),
+                     to_string(e->type));
+}
+
+Expression* Checker::cast(Expression* e, const Type* to, Location at) {
+  e = value(e);
+  const Type* from = e->type;
+  if (to->is_void() || (to->is_record() && to->tag == from->tag)) return rvalue(e, to);
+  if (to->kind == Kind::Union) return cast_to_union(e, to, at);
+  if (!to->is_scalar() || !to->is_complete() || !from->is_scalar() ||
+      (to->is_pointer() && from->is_real()) || (to->is_real() && from->is_pointer())) {
+    diagnostics_.error(at, "cannot cast '{}' to '{}'", to_string(from), to_string(to));
+  }
+  Expression* result = rvalue(e, to);
+  result->at = at;
+  return result;
+}
+
+std::int64_t Checker::integer_constant(const Expression* e, std::string_view what) const {
+  if (!e->is_integer() || !e->type->is_integer()) {
+    diagnostics_.error(e->at, "{} must be an integer constant", what);
+  }
+  return e->integer;
+}
+
+}  // namespace rtlcc::frontend

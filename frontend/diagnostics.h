@@ -1,0 +1,68 @@
+// Maps positions in the preprocessed text back to the source, and words errors and warnings.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "frontend/frontend.h"
+
+namespace rtlcc::frontend {
+
+using Location = std::uint32_t;  // An offset in the preprocessed text.
+
+class Diagnostics {
+ public:
+  struct Line {
+    Location start = 0;
+    std::uint32_t number = 1;
+    std::uint16_t file = 0;
+    bool in_system_header = false;
+  };
+
+  Diagnostics(std::string_view text, std::string_view file, const Options& options,
+              const WarningSink& sink);
+
+  // For the lexer, which reports the lines in order.
+  void add_line(const Line& line) { lines_.push_back(line); }
+  std::uint16_t add_file(const std::string& name, Location at);
+  void rename_main_file(const std::string& name);
+
+  const std::vector<std::string>& files() const { return files_; }
+  const Line& line_of(Location at) const;
+  rtl::Origin origin(Location at) const;
+
+  template <class... Arguments>
+  [[noreturn]] void error(Location at, fmt::format_string<Arguments...> format,
+                          Arguments&&... arguments) const {
+    fail(at, format, fmt::make_format_args(arguments...));
+  }
+
+  // `name` is what -Wno- and -Werror= call the warning.
+  template <class... Arguments>
+  void warn(Location at, std::string_view name, fmt::format_string<Arguments...> format,
+            Arguments&&... arguments) const {
+    report(at, name, format, fmt::make_format_args(arguments...));
+  }
+
+  // Refuses valid C that rtlcc does not compile. `what` is plural.
+  [[noreturn]] void unsupported(Location at, std::string_view what) const;
+
+ private:
+  [[noreturn]] void fail(Location at, fmt::string_view format, fmt::format_args arguments) const;
+  void report(Location at, std::string_view name, fmt::string_view format,
+              fmt::format_args arguments) const;
+  std::string render(Location at, std::string_view severity, std::string_view message) const;
+  std::string_view source_line(const Line& line) const;
+
+  std::string_view text_;
+  const Options& options_;
+  const WarningSink& sink_;
+  std::vector<Line> lines_;
+  std::vector<std::string> files_;
+  std::unordered_map<std::string, std::uint16_t> file_numbers_;
+  // The lines of each source file that a message has quoted.
+  mutable std::unordered_map<std::uint16_t, std::vector<std::string>> sources_;
+};
+
+}  // namespace rtlcc::frontend

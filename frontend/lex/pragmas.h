@@ -1,0 +1,44 @@
+// The pragmas that change a program's meaning, and their effect at each point of the text.
+#pragma once
+
+#include <span>
+
+#include "frontend/diagnostics.h"
+
+namespace rtlcc::frontend {
+
+std::optional<rtl::Visibility> visibility_named(std::string_view name);
+
+class Pragmas {
+ public:
+  struct State {
+    Location from = 0;
+    int pack = 0;  // The largest alignment of a member; 0 for no limit.
+    std::optional<rtl::Visibility> visibility;
+    bool wraps = false;           // `GCC optimize` asked for -fwrapv,
+    bool aliases_freely = false;  // or for -fno-strict-aliasing.
+  };
+  struct Weak {
+    std::string_view name;
+    std::string_view alias_of;
+    Location at;
+  };
+
+  static bool knows(std::string_view name);  // The word after `#pragma` or `#pragma GCC`.
+  void add(std::string_view name, std::span<const std::string_view> words, Location at,
+           const Diagnostics& diagnostics);
+
+  const State& at(Location at) const;
+  const std::vector<Weak>& weak_names() const { return weak_; }
+
+ private:
+  bool pack(std::span<const std::string_view> words, State& state);
+  bool visibility(std::span<const std::string_view> words, State& state);
+
+  std::vector<State> states_{State{}};
+  std::vector<std::pair<std::string_view, int>> packs_;
+  std::vector<std::optional<rtl::Visibility>> visibilities_;
+  std::vector<Weak> weak_;
+};
+
+}  // namespace rtlcc::frontend

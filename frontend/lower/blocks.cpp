@@ -1,0 +1,71 @@
+// Copies and clears aggregates: small ones in line, large ones through the C library.
+#include "frontend/lower/memory.h"
+#include "frontend/tree/layout.h"
+
+namespace rtlcc::frontend {
+
+// Scalar by scalar, a struct can later live in registers. That must not cost more accesses.
+std::optional<std::vector<Leaf>> Memory::small_leaves(const Type* type) const {
+  if (type->size() > kLargestInlineBlock) return std::nullopt;
+  std::vector<Leaf> storage;
+  const Anatomy anatomy = anatomy_of(type, storage);
+  std::int64_t accesses = 0;
+  for (const Leaf& leaf : anatomy.leaves) accesses += is_pair(leaf.type, out_.word()) ? 2 : 1;
+  const std::int64_t words = align_up(type->size(), 4) / 4;
+  if (!anatomy.is_plain() || accesses > words) return std::nullopt;
+  return std::vector<Leaf>(anatomy.leaves.begin(), anatomy.leaves.end());
+}
+
+void Memory::copy(const Place& to, const Place& from, const Type* type) {
+  const auto leaves = small_leaves(type);
+  if (!leaves) return copy_bytes(to, from, type->size());
+  const Place target = anchored(to);
+  const Place source = from.read_only ? from : anchored(from);
+  for (const Leaf& leaf : *leaves)
+    store(target.part(leaf), leaf.type, load(source.part(leaf), leaf.type));
+}
+
+void Memory::copy_bytes(Place to, Place from, std::int64_t size) {
+  const Types& types = unit_.types;
+  if (size > kLargestInlineBlock) {
+    const Type* pointer = types.void_pointer();
+    call_routine(out_, "memcpy", symbols_.routine_relocation(), rtl::kLibrary, types[Kind::Void],
+                 {{pointer, {address(to)}},
+                  {pointer, {address(from)}},
+                  {types.size_type(), {out_.word_constant(size)}}});
+    return;
+  }
+  to = anchored(to).raw();
+  from = (from.read_only ? from : anchored(from)).raw();
+  for (std::int64_t done = 0; done < size;) {
+    const Type* chunk = bytes_type(size - done);
+    store_scalar(to.plus(done), chunk, load_scalar(from.plus(done), chunk));
+    done += chunk->size();
+  }
+}
+
+void Memory::zero(const Place& place, const Type* type) {
+  const auto leaves = small_leaves(type);
+  if (!leaves) return zero_bytes(place, type->size());
+  for (const Leaf& leaf : *leaves) store(place.part(leaf), leaf.type, arithmetic_.zero(leaf.type));
+}
+
+void Memory::zero_bytes(Place place, std::int64_t size) {
+  const Types& types = unit_.types;
+  if (size > kLargestInlineBlock) {
+    const Type* byte = types[Kind::Int];
+    call_routine(out_, "memset", symbols_.routine_relocation(), rtl::kLibrary, types[Kind::Void],
+                 {{types.void_pointer(), {address(place)}},
+                  {byte, arithmetic_.zero(byte)},
+                  {types.size_type(), {out_.word_constant(size)}}});
+    return;
+  }
+  place = anchored(place).raw();
+  for (std::int64_t done = 0; done < size;) {
+    const Type* chunk = bytes_type(size - done);
+    store_scalar(place.plus(done), chunk, arithmetic_.zero(chunk));
+    done += chunk->size();
+  }
+}
+
+}  // namespace rtlcc::frontend

@@ -1,0 +1,68 @@
+// Conditions, as branches and as values.
+#include "frontend/lower/function.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+struct Test {
+  const Expression* e;
+  bool sense;
+};
+
+bool keeps_truth(const Expression& conversion) {
+  const Type* from = conversion.a->type;
+  const Type* to = conversion.type;
+  return to->kind == Kind::Bool ||
+         (!from->is_real() && !to->is_real() && to->precision >= from->precision);
+}
+
+// Looks through all that only passes a truth value on, or inverts it.
+Test innermost(const Expression* e, bool sense) {
+  for (;; e = e->a) {
+    const bool against_zero = e->form == Form::Compare && e->b->is_integer() && e->b->integer == 0;
+    if (e->form == Form::Not || (against_zero && e->op == Operator::Eq)) {
+      sense = !sense;
+    } else if (e->form == Form::Convert ? !keeps_truth(*e)
+                                        : !(against_zero && e->op == Operator::Ne)) {
+      return {e, sense};
+    }
+  }
+}
+
+}  // namespace
+
+Arithmetic::Comparison FunctionLowering::comparison(const Expression& e, bool sense) {
+  if (e.form != Form::Compare)
+    return {Operator::Ne, e.type, value(e), arithmetic_.zero(e.type), !sense};
+  return {e.op, e.a->type, value(*e.a), value(*e.b), !sense};
+}
+
+void FunctionLowering::branch(const Expression& condition, bool when, Label to) {
+  const Test test = innermost(&condition, when);
+  const Expression& e = *test.e;
+  if (e.form == Form::And || e.form == Form::Or) {
+    const bool decisive = e.form == Form::Or;  // The first operand's value that settles the whole.
+    const Label skip = out_.label();
+    branch(*e.a, decisive, decisive == test.sense ? to : skip);
+    branch(*e.b, test.sense, to);
+    out_.place(skip);
+  } else if (e.form == Form::Conditional) {
+    either(e, [&](const Expression& arm) { branch(arm, test.sense, to); });
+  } else if (e.form == Form::Comma) {
+    discard(*e.a);
+    branch(*e.b, test.sense, to);
+  } else if (e.form == Form::AddressOf && e.a->form == Form::Entity && !is_weak(*e.a->entity)) {
+    if (test.sense) out_.jump(to);
+  } else {
+    arithmetic_.branch(comparison(e, test.sense), to);
+  }
+}
+
+Expr FunctionLowering::truth(const Expression& condition, bool sense) {
+  const Test test = innermost(&condition, sense);
+  if (test.e->form != Form::And && test.e->form != Form::Or)
+    return arithmetic_.truth(comparison(*test.e, test.sense));
+  return arithmetic_.falls_through([&](Label away) { branch(*test.e, !test.sense, away); });
+}
+
+}  // namespace rtlcc::frontend

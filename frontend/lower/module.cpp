@@ -1,0 +1,140 @@
+// Gathers the functions, data and declarations of a module. Static and inline functions that
+// nothing refers to, such as those of headers, are never lowered.
+#include "frontend/lower/module.h"
+
+#include <algorithm>
+
+#include "frontend/lower/function.h"
+#include "frontend/tree/constant.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+bool must_keep(const Entity& entity) {
+  const Attributes& attributes = entity.attributes;
+  return attributes.has(Attributes::kUsed) || attributes.constructor || attributes.destructor ||
+         entity.is_aliased;
+}
+
+class ModuleLowering {
+ public:
+  explicit ModuleLowering(TranslationUnit& unit)
+      : unit_(unit), options_(unit.options), symbols_(unit) {}
+
+  rtl::Module lower() {
+    for (const Entity* entity : unit_.statics) {
+      const bool exported =
+          entity->linkage == Entity::Linkage::External && !is_inline_only(*entity);
+      if (entity->is_defined && (exported || must_keep(*entity))) symbols_.require(*entity);
+    }
+    while (const Entity* entity = symbols_.next_required()) follow(*entity);
+
+    rtl::Module module{
+        .target = &unit_.target, .files = unit_.diagnostics.files(), .assembly = unit_.assembly};
+    std::vector<const Entity*> in_order(unit_.statics.begin(), unit_.statics.end());
+    std::erase_if(in_order, [&](const Entity* entity) { return !symbols_.is_required(*entity); });
+    std::ranges::stable_sort(in_order, {}, &Entity::at);
+    for (const Entity* entity : in_order) add(*entity, module);
+    return module;
+  }
+
+ private:
+  bool has_body_to_lower(const Entity& entity) const {
+    if (entity.body == nullptr) return false;
+    if (!is_inline_only(entity)) return true;
+    return entity.body->addressed_labels.empty() &&
+           (options_.optimizing || entity.attributes.has(Attributes::kAlwaysInline));
+  }
+
+  void follow(const Entity& entity) {
+    if (entity.owner != nullptr) symbols_.require(*entity.owner);
+    if (has_body_to_lower(entity))
+      bodies_.emplace(&entity, FunctionLowering(entity, unit_, symbols_).lower());
+    if (entity.image == nullptr) return;
+    for (const StoredAddress& address : entity.image->addresses) symbols_.require(*address.base);
+  }
+
+  void add(const Entity& entity, rtl::Module& module) {
+    const rtl::Linkage linkage = linkage_of(entity);
+    const std::string name(symbols_.name(entity));
+    if (!entity.attributes.alias.empty()) {
+      module.declarations.push_back({name, linkage, std::string(entity.attributes.alias)});
+    } else if (const auto body = bodies_.find(&entity); body != bodies_.end()) {
+      module.functions.push_back({std::move(body->second), linkage, inlining_of(entity),
+                                  is_inline_only(entity), entity.attributes.constructor,
+                                  entity.attributes.destructor,
+                                  unit_.diagnostics.origin(entity.at)});
+    } else if (entity.role == Entity::Role::Object && entity.is_defined) {
+      module.variables.push_back(variable(entity, linkage));
+    } else if (entity.owner == nullptr &&
+               (is_weak(entity) || linkage.visibility != rtl::Visibility::Default)) {
+      module.declarations.push_back({name, linkage, ""});
+    }
+  }
+
+  rtl::Binding binding_of(const Entity& entity) const {
+    const Attributes& attributes = entity.attributes;
+    if (entity.linkage != Entity::Linkage::External) return rtl::Binding::Local;
+    if (is_weak(entity)) return rtl::Binding::Weak;
+    const bool tentative = entity.role == Entity::Role::Object && entity.is_defined &&
+                           !entity.is_initialized && !entity.is_thread_local &&
+                           !entity.is_aliased && attributes.section.empty();
+    const bool common = attributes.has(Attributes::kCommon) ||
+                        (options_.common && !attributes.has(Attributes::kNoCommon));
+    return tentative && common ? rtl::Binding::Common : rtl::Binding::Global;
+  }
+
+  rtl::Linkage linkage_of(const Entity& entity) const {
+    rtl::Linkage linkage{.binding = binding_of(entity),
+                         .section = std::string(entity.attributes.section),
+                         .keep = must_keep(entity)};
+    if (linkage.binding != rtl::Binding::Local) {
+      const bool defined = entity.is_defined && !is_inline_only(entity);
+      linkage.visibility = entity.attributes.visibility.value_or(
+          defined ? options_.visibility : rtl::Visibility::Default);
+    }
+    linkage.align = entity.role == Entity::Role::Object
+                        ? storage_alignment(entity, rtl::bytes_of(unit_.target.machine().word))
+                        : std::max(entity.attributes.align, 1);
+    return linkage;
+  }
+
+  rtl::Inlining inlining_of(const Entity& function) const {
+    const FunctionBody& body = *function.body;
+    if (function.attributes.has(Attributes::kNoInline) || body.uses_va_start ||
+        !body.addressed_labels.empty()) {
+      return rtl::Inlining::Never;
+    }
+    if (function.attributes.has(Attributes::kAlwaysInline)) return rtl::Inlining::Always;
+    if (function.is_inline && !is_weak(function)) return rtl::Inlining::Hinted;
+    return is_replaceable(function, options_) ? rtl::Inlining::Never : rtl::Inlining::Default;
+  }
+
+  rtl::Variable variable(const Entity& object, const rtl::Linkage& linkage) {
+    rtl::Variable result{
+        .name = std::string(symbols_.name(object)),
+        .linkage = linkage,
+        .size = storage_size(object),
+        .read_only = is_read_only(object) && linkage.binding != rtl::Binding::Common,
+        .thread_local_storage = object.is_thread_local};
+    if (object.image == nullptr) return result;
+    result.bytes = object.image->bytes;
+    for (const StoredAddress& address : object.image->addresses) {
+      result.pointers.push_back(
+          {address.offset, std::string(symbols_.name(*address.base)), address.addend,
+           address.minus != nullptr ? std::string(address.minus->symbol) : "", address.size});
+    }
+    return result;
+  }
+
+  TranslationUnit& unit_;
+  const Options& options_;
+  Symbols symbols_;
+  std::unordered_map<const Entity*, rtl::Function> bodies_;
+};
+
+}  // namespace
+
+rtl::Module lower(TranslationUnit& unit) { return ModuleLowering(unit).lower(); }
+
+}  // namespace rtlcc::frontend

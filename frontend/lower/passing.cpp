@@ -1,0 +1,94 @@
+// Describes C's types to the target's calling convention, and follows its plan for scalars.
+#include "frontend/lower/passing.h"
+
+#include "frontend/tree/layout.h"
+
+namespace rtlcc::frontend {
+
+bool is_pair(const Type* scalar, Mode word) {
+  return scalar->size() > (scalar->is_real() ? 8 : rtl::bytes_of(word));
+}
+
+Mode mode_of(const Type* scalar, Mode word) {
+  if (is_pair(scalar, word)) return word;
+  if (scalar->is_real()) return scalar->size() == 4 ? Mode::F32 : Mode::F64;
+  return scalar->size() == 8 ? Mode::I64 : Mode::I32;
+}
+
+rtl::ValueShape shape_of(const Type* type) {
+  if (type->is_void()) return {};
+  const auto size = static_cast<int>(type->size());
+  if (type->is_scalar())
+    return {.size = size, .align = size, .scalars = {{0, size, type->is_real()}}};
+  const Anatomy& anatomy = type->tag->anatomy;
+  rtl::ValueShape shape{type->size(), type->tag->member_align, true, anatomy.has_union};
+  if (anatomy.leaves.size() > rtl::ValueShape::kMaxScalars) return shape;
+  for (const Leaf& leaf : anatomy.leaves) {
+    const std::int64_t bytes = std::min(leaf.type->size(), type->size() - leaf.offset);
+    shape.scalars.push_back({leaf.offset, static_cast<int>(bytes), leaf.type->is_real()});
+  }
+  return shape;
+}
+
+rtl::Signature signature_of(const Type* result, std::span<const Type* const> arguments) {
+  rtl::Signature signature{.result = shape_of(result), .named = arguments.size()};
+  for (const Type* argument : arguments) signature.arguments.push_back(shape_of(argument));
+  return signature;
+}
+
+Expr scalar_piece(Emitter& out, const Value& value, const rtl::Piece& piece) {
+  Expr part = piece.offset == 0 || !value.is_pair() ? value.low : value.high;
+  if (piece.size < rtl::bytes_of(part->mode) && part->mode == Mode::F64) {
+    return out.convert(piece.offset == 0 ? Op::LowHalf : Op::HighHalf, Mode::I32, part);
+  }
+  const bool floating = rtl::is_float(part->mode);
+  const Mode mode = piece.reg != nullptr ? piece.reg->mode : floating ? part->mode : out.word();
+  if (floating && !rtl::is_float(mode))
+    part = out.convert(Op::Bitcast, rtl::integer_mode(rtl::bytes_of(part->mode)), part);
+  return out.resize(part, mode, Op::SExt);
+}
+
+Value join_pieces(Emitter& out, const Type* type, std::span<const Expr> parts) {
+  const Mode mode = mode_of(type, out.word());
+  if (is_pair(type, out.word())) return {parts[0], parts[1]};
+  if (parts.size() == 2) return {out.binary(Op::Join, parts[0], parts[1])};
+  if (parts[0]->mode == mode) return {parts[0]};
+  const Expr bits = out.resize(parts[0], rtl::integer_mode(rtl::bytes_of(mode)), Op::SExt);
+  return {rtl::is_float(mode) ? out.convert(Op::Bitcast, mode, bits) : bits};
+}
+
+std::vector<Expr> emit_call(Emitter& out, Expr callee, std::span<const RegisterArgument> arguments,
+                            Expr outgoing, const rtl::Placement& result, rtl::Flags flags) {
+  std::vector<Expr> operands;
+  for (const auto& [reg, operand] : arguments) {
+    out.set(reg, operand);
+    operands.push_back(reg);
+  }
+  if (outgoing != nullptr) operands.push_back(outgoing);
+  out.emit(rtl::call(callee, operands, out.target().machine().call_clobbered, flags));
+  std::vector<Expr> parts;
+  if (result.by_reference) return parts;
+  for (const rtl::Piece& piece : result.pieces) parts.push_back(out.copy(piece.reg));
+  return parts;
+}
+
+Value call_routine(Emitter& out, std::string_view name, rtl::Relocation relocation,
+                   rtl::Flags flags, const Type* result,
+                   std::initializer_list<TypedValue> arguments) {
+  std::vector<const Type*> types;
+  for (const TypedValue& argument : arguments) types.push_back(argument.type);
+  const rtl::Target::Helper helper = out.target().helper(name, signature_of(result, types));
+  std::vector<RegisterArgument> registers;
+  const rtl::Placement* placement = helper.plan.arguments.data();
+  for (const TypedValue& argument : arguments) {
+    for (const rtl::Piece& piece : placement++->pieces) {
+      registers.push_back({piece.reg, scalar_piece(out, argument.value, piece)});
+    }
+  }
+  const Expr callee = rtl::symbol(out.word(), helper.name, relocation);
+  const std::vector<Expr> parts =
+      emit_call(out, callee, registers, nullptr, helper.plan.result, flags | rtl::kHelper);
+  return parts.empty() ? Value{} : join_pieces(out, result, parts);
+}
+
+}  // namespace rtlcc::frontend

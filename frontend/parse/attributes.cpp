@@ -1,0 +1,195 @@
+// GNU attributes. Each that GCC knows is honoured, or harmless, or refused.
+#include "frontend/parse/attributes.h"
+
+#include <bit>
+
+#include "frontend/limits.h"
+#include "frontend/parse/parser.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+struct FlagAttribute {
+  std::string_view name;
+  Attributes::Flag flag;
+};
+
+// clang-format off
+constexpr FlagAttribute kFlags[] = {
+    {"packed", Attributes::kPacked}, {"may_alias", Attributes::kMayAlias},
+    {"transparent_union", Attributes::kTransparentUnion}, {"weak", Attributes::kWeak},
+    {"weakref", Attributes::kWeakReference}, {"used", Attributes::kUsed}, {"retain", Attributes::kUsed},
+    {"common", Attributes::kCommon}, {"nocommon", Attributes::kNoCommon},
+    {"noreturn", Attributes::kNoReturn}, {"returns_twice", Attributes::kReturnsTwice},
+    {"const", Attributes::kConstFunction}, {"pure", Attributes::kPureFunction},
+    {"always_inline", Attributes::kAlwaysInline}, {"noinline", Attributes::kNoInline},
+    {"noipa", Attributes::kNoInline}, {"gnu_inline", Attributes::kGnuInline}};
+
+constexpr std::string_view kWithArguments[] = {
+    "aligned", "mode", "section", "alias", "weakref", "visibility", "constructor", "destructor",
+    "cleanup", "tls_model", "optimize"};
+
+constexpr std::string_view kHarmless[] = {
+    "nothrow", "leaf", "nonnull", "warn_unused_result", "access", "format", "format_arg", "malloc",
+    "alloc_size", "alloc_align", "assume_aligned", "returns_nonnull", "deprecated", "unavailable",
+    "unused", "maybe_unused", "artificial", "cold", "hot", "flatten", "noclone", "no_icf", "noplt",
+    "externally_visible", "fallthrough", "sentinel", "nonstring", "designated_init", "warning", "error",
+    "warn_if_not_aligned", "no_instrument_function", "no_profile_instrument_function", "no_reorder",
+    "no_sanitize", "no_sanitize_address", "no_sanitize_thread", "no_sanitize_undefined",
+    "no_address_safety_analysis", "no_stack_protector", "no_split_stack", "no_stack_limit", "simd",
+    "long_call", "short_call", "gcc_struct", "tainted_args", "uninitialized"};
+
+constexpr std::string_view kRefused[] = {
+    "naked", "interrupt", "isr", "ifunc", "pcs", "scalar_storage_order", "ms_struct", "target",
+    "target_clones", "copy", "symver", "noinit", "persistent", "patchable_function_entry",
+    "zero_call_used_regs", "stack_protect", "cmse_nonsecure_call", "cmse_nonsecure_entry"};
+// clang-format on
+
+constexpr int kDefaultPriority = 65535;
+
+bool lists(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::string_view without_underscores(std::string_view name) {
+  const bool wrapped = name.size() > 4 && name.starts_with("__") && name.ends_with("__");
+  return wrapped ? name.substr(2, name.size() - 4) : name;
+}
+
+// 0 for a mode that rtlcc lacks.
+int bytes_of_mode(std::string_view mode, int word_bytes) {
+  if (mode == "QI" || mode == "byte") return 1;
+  if (mode == "HI") return 2;
+  if (mode == "SI" || mode == "SF") return 4;
+  if (mode == "DI" || mode == "DF") return 8;
+  return mode == "word" || mode == "pointer" || mode == "unwind_word" ? word_bytes : 0;
+}
+
+}  // namespace
+
+std::vector<std::string_view> attribute_names() {
+  std::vector<std::string_view> names(std::begin(kHarmless), std::end(kHarmless));
+  names.insert(names.end(), std::begin(kWithArguments), std::end(kWithArguments));
+  for (const FlagAttribute& attribute : kFlags) {
+    if (!lists(kWithArguments, attribute.name)) names.push_back(attribute.name);
+  }
+  return names;
+}
+
+std::size_t Parser::past_attributes(std::size_t ahead) const {
+  while (peek(ahead).kind == Tok::Attribute) ahead = past_parentheses(ahead + 1);
+  return ahead;
+}
+
+// attributes: (__attribute__ (( [attribute] (, [attribute])* )))*
+void Parser::attributes(Attributes& result) {
+  while (accept(Tok::Attribute)) {
+    expect(Tok::LeftParen);
+    expect(Tok::LeftParen);
+    do {
+      if (peek().is_word()) attribute(result);
+    } while (accept(Tok::Comma));
+    expect(Tok::RightParen);
+    expect(Tok::RightParen);
+  }
+}
+
+// attribute: word [( arguments )]
+void Parser::attribute(Attributes& result) {
+  const Location where = here();
+  std::string_view name = without_underscores(take().name->text);
+  if (name == "__const") name = "const";
+  const auto* flag = std::ranges::find(kFlags, name, &FlagAttribute::name);
+  if (flag != std::end(kFlags)) result.flags |= flag->flag;
+  if (lists(kWithArguments, name)) {
+    const bool given = at(Tok::LeftParen) && peek(1).kind != Tok::RightParen;
+    if (given) {
+      take();
+      attribute_with_arguments(name, where, result);
+      expect(Tok::RightParen);
+      return;
+    }
+    if (name == "aligned") {
+      result.merge({.align = unit_.target.machine().stack_align});
+    } else if (name == "constructor" || name == "destructor") {
+      (name == "constructor" ? result.constructor : result.destructor) = kDefaultPriority;
+    } else if (name != "weakref") {
+      diagnostics_.error(where, "the attribute '{}' needs an argument", name);
+    }
+  } else if (name == "vector_size" || name == "ext_vector_type") {
+    diagnostics_.unsupported(where, "vector types");
+  } else if (lists(kRefused, name)) {
+    diagnostics_.error(where, "the attribute '{}' is not supported", name);
+  } else if (flag == std::end(kFlags) && !lists(kHarmless, name)) {
+    diagnostics_.warn(where, "attributes", "the unknown attribute '{}' is ignored", name);
+  }
+  if (at(Tok::LeftParen)) skip_parentheses();
+}
+
+void Parser::attribute_with_arguments(std::string_view name, Location at, Attributes& result) {
+  if (name == "aligned") {
+    result.merge({.align = alignment(conditional())});
+  } else if (name == "mode") {
+    const std::string_view mode = without_underscores(expect(Tok::Identifier).name->text);
+    result.mode_bytes = bytes_of_mode(mode, static_cast<int>(types_.size_type()->size()));
+    if (result.mode_bytes == 0) diagnostics_.error(at, "the mode '{}' is not supported", mode);
+    if (mode.ends_with('F')) result.flags |= Attributes::kRealMode;
+  } else if (name == "section") {
+    result.section = narrow_string();
+  } else if (name == "alias" || name == "weakref") {
+    result.alias = narrow_string();
+  } else if (name == "visibility") {
+    result.visibility = visibility_named(narrow_string());
+    if (!result.visibility) diagnostics_.error(at, "unknown visibility");
+  } else if (name == "tls_model") {
+    if (narrow_string().ends_with("-exec")) result.flags |= Attributes::kInitialExec;
+  } else if (name == "cleanup") {
+    result.cleanup = expect(Tok::Identifier).name->entity;
+    if (result.cleanup == nullptr || result.cleanup->role != Entity::Role::Function) {
+      diagnostics_.error(at, "the argument of 'cleanup' must be a function");
+    }
+  } else if (name == "optimize") {
+    do {
+      const std::string_view option = text(take());
+      if (option.find("wrapv") != std::string_view::npos) result.flags |= Attributes::kWraps;
+      if (option.find("no-strict-aliasing") != std::string_view::npos)
+        result.flags |= Attributes::kAliasesFreely;
+    } while (accept(Tok::Comma));
+  } else {
+    const std::int64_t priority = check_.integer_constant(conditional(), "a priority");
+    if (priority < 0 || priority > kDefaultPriority)
+      diagnostics_.error(at, "a priority must be from 0 to {}", kDefaultPriority);
+    (name == "constructor" ? result.constructor : result.destructor) = static_cast<int>(priority);
+  }
+}
+
+int Parser::alignment(const Expression* value) const {
+  const std::int64_t align = check_.integer_constant(value, "an alignment");
+  if (align < 0 || align > kMaxAlignment || std::popcount(static_cast<std::uint64_t>(align)) > 1) {
+    diagnostics_.error(value->at, "an alignment must be a power of 2, at most {}", kMaxAlignment);
+  }
+  return static_cast<int>(align);
+}
+
+const Type* Parser::with_mode(const Type* type, const Attributes& attributes, Location at) const {
+  const int bytes = attributes.mode_bytes;
+  if (bytes == 0 || (type->is_pointer() && type->size() == bytes)) return type;
+  if (attributes.has(Attributes::kRealMode) ? !type->is_real() : !type->is_integer()) {
+    diagnostics_.error(at, "that mode cannot be applied to '{}'", to_string(type));
+  }
+  const Type* sized = type->is_real() ? types_[bytes == 4 ? Kind::Float : Kind::Double]
+                                      : types_.integer(bytes, type->is_signed);
+  return types_.qualified(sized, type->qualifiers);
+}
+
+// For a typedef or a type name, where attributes belong to the type and not to an object.
+const Type* Parser::with_type_attributes(const Type* type, const Attributes& attributes) const {
+  if (attributes.has(Attributes::kTransparentUnion) && type->kind == Kind::Union)
+    type->tag->transparent = true;
+  const bool may_alias = attributes.has(Attributes::kMayAlias);
+  return attributes.align != 0 || may_alias
+             ? types_.with_attributes(type, attributes.align, may_alias)
+             : type;
+}
+
+}  // namespace rtlcc::frontend

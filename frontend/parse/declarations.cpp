@@ -1,0 +1,264 @@
+// Declarations and function definitions.
+#include "frontend/parse/initializers.h"
+#include "frontend/parse/parser.h"
+#include "frontend/tree/constant.h"
+
+namespace rtlcc::frontend {
+
+Parser::Parser(std::string_view text, std::span<const Token> tokens, const Pragmas& pragmas,
+               TranslationUnit& unit)
+    : Cursor(text, tokens, unit.diagnostics),
+      unit_(unit),
+      types_(unit.types),
+      pragmas_(pragmas),
+      check_(unit),
+      scopes_(unit, pragmas) {
+  scopes_.declare({.name = unit.names.intern("__builtin_va_list"),
+                   .type = types_.void_pointer(),
+                   .storage = Storage::Typedef});
+}
+
+// translation-unit: external-declaration*
+void Parser::translation_unit() {
+  while (!at(Tok::End)) external_declaration();
+  scopes_.finish_unit();
+}
+
+bool Parser::at_type_name(std::size_t ahead) const {
+  const Token& token = peek(ahead);
+  if (token.kind != Tok::Identifier) return starts_type_name(token.kind);
+  return token.name->entity != nullptr && token.name->entity->role == Entity::Role::Typedef;
+}
+
+bool Parser::at_declaration() const {
+  std::size_t ahead = 0;
+  while (peek(ahead).kind == Tok::Extension) ++ahead;
+  const Tok kind = peek(ahead).kind;
+  if (kind == Tok::Identifier && peek(ahead + 1).kind == Tok::Identifier) return true;
+  return starts_declaration(kind) || kind == Tok::StaticAssert || at_type_name(ahead);
+}
+
+// external-declaration: declaration | function-definition | asm ( string ) ; | ;
+void Parser::external_declaration() {
+  if (accept(Tok::Semicolon) || accept(Tok::Extension)) return;
+  if (at(Tok::Asm)) {
+    unit_.assembly.emplace_back(asm_label());
+    expect(Tok::Semicolon);
+    return;
+  }
+  if (!at_declaration() && !at(Tok::Identifier) && !at(Tok::Star) && !at(Tok::LeftParen)) {
+    expected("a declaration");
+  }
+  declaration(nullptr);
+  sizes_ = nullptr;
+}
+
+// static-assertion: _Static_assert ( constant [, string] ) ;
+void Parser::static_assertion() {
+  const Location at = take().at;
+  expect(Tok::LeftParen);
+  const bool holds = check_.integer_constant(conditional(), "a static assertion") != 0;
+  const std::string_view message = accept(Tok::Comma) ? narrow_string() : "";
+  expect(Tok::RightParen);
+  expect(Tok::Semicolon);
+  if (!holds) diagnostics_.error(at, "static assertion failed: \"{}\"", message);
+}
+
+// declaration: specifiers [init-declarator (, init-declarator)*] ; | static-assertion
+void Parser::declaration(StatementList* block) {
+  while (accept(Tok::Extension)) {
+  }
+  if (at(Tok::StaticAssert)) return static_assertion();
+  const Specifiers common = specifiers(true);
+  if (accept(Tok::Semicolon)) return;
+  if (common.type == nullptr) return auto_typed_declarator(common, block);
+  for (bool first = true; first || accept(Tok::Comma); first = false) {
+    const Declarator d = declarator(common, Naming::Required);
+    if (common.is_implicit_int && !types_.is_c89()) {
+      diagnostics_.warn(d.at, "implicit-int", "the type of '{}' defaults to 'int'", d.name->text);
+    }
+    const Prototype* prototype = d.outermost ? d.outermost->prototype : nullptr;
+    const bool has_old_parameters = prototype != nullptr && prototype->is_old_style &&
+                                    !prototype->parameters.empty() && at_declaration();
+    if (first && prototype != nullptr && (at(Tok::LeftBrace) || has_old_parameters)) {
+      if (block != nullptr) diagnostics_.unsupported(d.at, "nested functions");
+      return function_definition(common, d, *prototype);
+    }
+    init_declarator(common, d, block);
+  }
+  expect(Tok::Semicolon);
+}
+
+Declaration Parser::declaration_of(const Specifiers& specifiers,
+                                   const Declarator& declarator) const {
+  return {.name = declarator.name,
+          .at = declarator.at,
+          .type = declarator.type,
+          .storage = specifiers.storage,
+          .is_thread_local = specifiers.is_thread_local,
+          .is_inline = specifiers.is_inline,
+          .attributes = declarator.attributes};
+}
+
+// init-declarator: declarator [asm-label] attributes [= initializer]
+void Parser::init_declarator(const Specifiers& specifiers, Declarator declarator,
+                             StatementList* block) {
+  const std::string_view label = at(Tok::Asm) ? asm_label() : "";
+  attributes(declarator.attributes);
+  Declaration d = declaration_of(specifiers, declarator);
+  d.asm_label = label;
+  d.defines = accept(Tok::Assign);
+  if (d.storage == Storage::Typedef) d.type = with_type_attributes(d.type, d.attributes);
+  if (d.defines && (d.type->is_function() || d.type->dynamic_size != nullptr)) {
+    diagnostics_.error(d.at, "'{}', of type '{}', cannot be initialized", d.name->text,
+                       to_string(d.type));
+  }
+  Entity* entity = scopes_.declare(d);
+  if (block != nullptr && sizes_ != nullptr) block->add(evaluation(std::exchange(sizes_, nullptr)));
+  if (d.defines) initialize(entity);
+  if (block != nullptr) add_local(entity, *block);
+}
+
+// __auto_type identifier = expression ;
+void Parser::auto_typed_declarator(Specifiers specifiers, StatementList* block) {
+  const Token& name = expect(Tok::Identifier);
+  attributes(specifiers.attributes);
+  expect(Tok::Assign);
+  Expression* value = check_.value(assignment());
+  const Type* type = types_.qualified(value->type->unqualified, specifiers.qualifiers);
+  Declaration d = declaration_of(specifiers, {name.name, name.at, type, specifiers.attributes});
+  d.defines = true;
+  Entity* entity = scopes_.declare(d);
+  initialize(entity, value);
+  if (block != nullptr) add_local(entity, *block);
+  expect(Tok::Semicolon);
+}
+
+// The initializer is `given`, or else comes next.
+void Parser::initialize(Entity* object, Expression* given) {
+  InitializerParser(*this, *object).parse(given);
+  if (object->is_static) return give_image(object);
+  const Type* type = object->type;
+  if (type->is_scalar() && type->qualifiers == kConst && object->initializers.size() == 1) {
+    Expression* value = object->initializers.front().value;
+    if (value != nullptr && value->is_literal()) object->constant = value;
+  }
+}
+
+void Parser::give_image(Entity* object) {
+  const Expression* culprit = nullptr;
+  object->image = make_image(object->type, object->initializers, unit_, culprit);
+  if (culprit != nullptr)
+    diagnostics_.error(culprit->at, "the initializer of a static object must be constant");
+}
+
+void Parser::add_local(Entity* entity, StatementList& block) {
+  const Type* type = entity->type;
+  const bool is_object =
+      entity->role == Entity::Role::Object && entity->linkage == Entity::Linkage::None;
+  if (is_object && !type->is_complete()) {
+    diagnostics_.error(entity->at, "'{}' has the incomplete type '{}'", entity->spelling(),
+                       to_string(type));
+  }
+  const bool allocates = is_object && type->dynamic_size != nullptr;
+  if (type->variably_modified) {
+    push_guard(
+        {.saved_stack = allocates ? check_.temporary(types_.void_pointer(), entity->at) : nullptr,
+         .barrier = "the scope of a variably modified type"});
+  }
+  if (!is_object || entity->is_static) return;
+  if (allocates || entity->is_initialized) {
+    block.add(make({.action = Action::Declare,
+                    .at = entity->at,
+                    .guard = function_->guard,
+                    .entity = entity}));
+  }
+  if (Entity* cleanup = entity->attributes.cleanup) {
+    Expression* address = check_.address_of(check_.entity(entity, entity->at), entity->at);
+    push_guard({.cleanup = check_.call(check_.entity(cleanup, entity->at), {address}, entity->at)});
+  }
+}
+
+// The declarations between an old-style parameter list and the body.
+void Parser::old_style_parameters(Prototype& prototype) {
+  while (!at(Tok::LeftBrace)) {
+    if (!at_declaration()) expected("a parameter's declaration or '{'");
+    const Specifiers common = specifiers(true);
+    for (bool first = true; first ? !at(Tok::Semicolon) : accept(Tok::Comma); first = false) {
+      const Declarator d = declarator(common, Naming::Required);
+      const auto listed = std::ranges::find(prototype.parameters, d.name, &Entity::name);
+      if (listed == prototype.parameters.end()) {
+        diagnostics_.error(d.at, "'{}' is not in the list of parameters", d.name->text);
+      }
+      if ((*listed)->is_defined) diagnostics_.error(d.at, "redeclaration of '{}'", d.name->text);
+      **listed = *parameter(common, d);
+      (*listed)->is_defined = true;
+    }
+    expect(Tok::Semicolon);
+  }
+  prototype.sizes = std::exchange(sizes_, nullptr);
+}
+
+// The types in which the arguments arrive. An old-style definition takes them from an earlier
+// prototype, if there is one.
+std::span<const Type*> Parser::passed_types(const Prototype& prototype, const Entity& function) {
+  const Type* declared = function.type;
+  if (declared->prototyped && declared->parameters.size() != prototype.parameters.size()) {
+    diagnostics_.error(function.at, "the number of parameters of '{}' differs from its prototype's",
+                       function.spelling());
+  }
+  std::vector<const Type*> passed;
+  for (const Entity* p : prototype.parameters) {
+    if (!p->type->is_complete()) {
+      diagnostics_.error(p->at, "a parameter has the incomplete type '{}'", to_string(p->type));
+    }
+    const Type* type = prototype.is_old_style ? types_.promoted_argument(p->type) : p->type;
+    if (prototype.is_old_style && declared->prototyped) {
+      const Type* wanted = declared->parameters[passed.size()];
+      if (!types_.compatible_unqualified(wanted, type) &&
+          !types_.compatible_unqualified(wanted, p->type)) {
+        diagnostics_.error(p->at, "the type of '{}' differs from the prototype's", p->spelling());
+      }
+      type = wanted;
+    }
+    passed.push_back(type);
+  }
+  return unit_.arena.copy(passed);
+}
+
+// function-definition: specifiers declarator declaration* compound-statement
+void Parser::function_definition(const Specifiers& specifiers, const Declarator& declarator,
+                                 Prototype prototype) {
+  Declaration d = declaration_of(specifiers, declarator);
+  d.defines = true;
+  const Entity* earlier = d.name->linked;
+  if (prototype.is_old_style && earlier != nullptr && earlier->type->prototyped &&
+      types_.compatible(earlier->type->base, d.type->base)) {
+    d.type = earlier->type;
+  }
+  const Type* result = d.type->base;
+  if (!result->is_void() && !result->is_complete()) {
+    diagnostics_.error(d.at, "'{}' returns the incomplete type '{}'", d.name->text,
+                       to_string(result));
+  }
+  const Pragmas::State& pragmas = pragmas_.at(d.at);
+  if (pragmas.wraps) d.attributes.flags |= Attributes::kWraps;
+  if (pragmas.aliases_freely) d.attributes.flags |= Attributes::kAliasesFreely;
+
+  FunctionState state{.entity = scopes_.declare(d)};
+  scopes_.reopen(prototype.scope);
+  if (prototype.is_old_style) old_style_parameters(prototype);
+  FunctionBody body{.parameters = prototype.parameters,
+                    .passed_as = passed_types(prototype, *state.entity)};
+  function_ = &state;
+  body.statement = function_body(prototype);
+  body.end = previous().at;
+  scopes_.close();
+  finish_labels();
+  function_ = nullptr;
+  body.addressed_labels = unit_.arena.copy(state.addressed_labels);
+  body.uses_va_start = state.uses_va_start;
+  state.entity->body = unit_.arena.make(body);
+}
+
+}  // namespace rtlcc::frontend

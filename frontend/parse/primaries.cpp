@@ -1,0 +1,204 @@
+// Primary expressions, with the builtins whose arguments are not all expressions.
+#include "frontend/check/builtins.h"
+#include "frontend/lex/literals.h"
+#include "frontend/parse/parser.h"
+
+namespace rtlcc::frontend {
+
+// primary: identifier | literal | ( expression ) | ( compound-statement ) | keyword ( ... )
+Expression* Parser::primary() {
+  const Token& token = peek();
+  switch (token.kind) {
+    case Tok::Identifier: return identifier_expression();
+    case Tok::String: return string_literal();
+    case Tok::Number:
+    case Tok::Character: {
+      const auto read = take().kind == Tok::Number ? read_number : read_character;
+      const Number n = read(text(token), token.at, types_, diagnostics_);
+      return n.type->is_real() ? check_.real(n.type, n.real, token.at)
+                               : check_.integer(n.type, n.integer, token.at);
+    }
+    case Tok::FunctionName: {
+      const std::string name(function_ != nullptr ? function_->entity->spelling() : "");
+      return check_.string(name + '\0', types_.qualified(types_[Kind::Char], kConst), take().at);
+    }
+    case Tok::LeftParen: break;
+    case Tok::Generic:
+    case Tok::VaArg:
+    case Tok::Offsetof:
+    case Tok::TypesCompatible:
+    case Tok::ChooseExpr: take(); break;
+    default: expected("an expression");
+  }
+  expect(Tok::LeftParen);
+  Expression* e = parenthesized(token);
+  expect(Tok::RightParen);
+  return e;
+}
+
+// What is within the parentheses that `first` opens or precedes.
+Expression* Parser::parenthesized(const Token& first) {
+  switch (first.kind) {
+    case Tok::Generic: return generic_selection();
+    case Tok::VaArg: return next_variable_argument();
+    case Tok::Offsetof: return member_offset();
+    case Tok::ChooseExpr: return choice();
+    case Tok::TypesCompatible: {
+      Expression* unused = nullptr;
+      const Type* a = type_name(unused);
+      expect(Tok::Comma);
+      return check_.integer(types_[Kind::Int], types_.compatible_unqualified(a, type_name(unused)),
+                            first.at);
+    }
+    default: return at(Tok::LeftBrace) ? statement_expression(first.at) : expression();
+  }
+}
+
+Expression* Parser::identifier_expression() {
+  if (at_type_name()) expected("an expression");
+  const Token& token = take();
+  Entity* entity = token.name->entity;
+  const bool undefined =
+      entity == nullptr || (entity->role == Entity::Role::Function && !entity->is_defined);
+  if (undefined && is_builtin_name(token.name->text)) {
+    if (Expression* e = builtin(token)) return e;
+  }
+  if (entity == nullptr) {
+    if (!at(Tok::LeftParen)) diagnostics_.error(token.at, "'{}' is undeclared", token.name->text);
+    entity = scopes_.declare_implicitly(token.name, token.at);
+  }
+  return check_.entity(entity, token.at);
+}
+
+// Null if the name is that of a function that the program has declared, and not of a builtin.
+Expression* Parser::builtin(const Token& name) {
+  const std::string_view word = name.name->text;
+  if (Entity* alias = library_alias(unit_, word, name.at)) return check_.entity(alias, name.at);
+  Entity* declared = name.name->entity;
+  if (!at(Tok::LeftParen)) {
+    if (declared != nullptr) return nullptr;
+    diagnostics_.error(name.at, "the builtin '{}' can only be called", word);
+  }
+  if (word == "__builtin_va_start") {
+    if (function_ == nullptr || !function_->entity->type->variadic) {
+      diagnostics_.error(name.at, "'va_start' in a function with fixed arguments");
+    }
+    function_->uses_va_start = true;
+  }
+  const std::vector<Expression*> values = arguments();
+  if (Expression* e = expand_builtin(check_, word, values, name.at)) return e;
+  if (declared == nullptr) diagnostics_.error(name.at, "the builtin '{}' is not supported", word);
+  return call(check_.entity(declared, name.at), values, name.at);
+}
+
+Expression* Parser::call(Expression* callee, std::vector<Expression*> arguments, Location at) {
+  Expression* e = check_.call(callee, std::move(arguments), at);
+  const Expression* core = e->form == Form::Convert ? e->a : e;
+  if (core->form == Form::Alloca && function_ != nullptr) {
+    for (const Guard* g = function_->guard; g != nullptr && !g->keeps_stack; g = g->outer)
+      g->keeps_stack = true;
+  }
+  return e;
+}
+
+// Adjacent literals are one, with the prefix that any of them has.
+Expression* Parser::string_literal() {
+  const Location where = here();
+  const Type* character = types_[Kind::Char];
+  for (std::size_t i = 0; peek(i).kind == Tok::String; ++i) {
+    const Type* type = character_type(text(peek(i)), types_);
+    if (type->size() == 1) continue;
+    if (character->size() != 1 && character != type)
+      diagnostics_.error(peek(i).at, "adjacent strings have different prefixes");
+    character = type;
+  }
+  std::string bytes;
+  while (at(Tok::String)) {
+    const Token& token = take();
+    append_string(bytes, text(token), character->size(), token.at, diagnostics_);
+  }
+  bytes.append(character->size(), '\0');
+  return check_.string(bytes, character, where);
+}
+
+// A string that is text for the compiler or the assembler, and not an object.
+std::string_view Parser::narrow_string() {
+  std::string bytes;
+  do {
+    const Token& token = expect(Tok::String);
+    append_string(bytes, text(token), 1, token.at, diagnostics_);
+  } while (at(Tok::String));
+  return unit_.arena.copy(std::string_view(bytes).substr(0, bytes.find('\0')));
+}
+
+// _Generic ( assignment (, (type-name | default) : assignment)+ )
+Expression* Parser::generic_selection() {
+  const Expression* control = check_.value(assignment());
+  const Type* wanted = control->type->unqualified;
+  std::vector<const Type*> seen;
+  Expression* chosen = nullptr;
+  Expression* otherwise = nullptr;
+  while (accept(Tok::Comma)) {
+    const Location where = here();
+    Expression* unused = nullptr;
+    const Type* type = accept(Tok::Default) ? nullptr : type_name(unused);
+    const auto same = [&](const Type* other) {
+      return type == nullptr || other == nullptr ? type == other : types_.compatible(type, other);
+    };
+    if (std::ranges::any_of(seen, same))
+      diagnostics_.error(where, "'_Generic' has this association twice");
+    seen.push_back(type);
+    expect(Tok::Colon);
+    Expression* e = assignment();
+    if (type == nullptr) otherwise = e;
+    if (same(wanted)) chosen = e;
+  }
+  if (chosen == nullptr && otherwise == nullptr) {
+    diagnostics_.error(control->at, "'_Generic' has no association for '{}'", to_string(wanted));
+  }
+  return chosen != nullptr ? chosen : otherwise;
+}
+
+// __builtin_va_arg ( assignment , type-name )
+Expression* Parser::next_variable_argument() {
+  Expression* list = assignment();
+  if (!list->type->is_pointer()) diagnostics_.error(list->at, "'va_arg' needs a va_list");
+  check_.require_modifiable(list, list->at);
+  expect(Tok::Comma);
+  const Location where = here();
+  Expression* sizes = nullptr;
+  const Type* type = type_name(sizes)->unqualified;
+  if (!type->is_complete() || type->is_array())
+    diagnostics_.error(where, "no argument has the type '{}'", to_string(type));
+  const Type* passed = types_.promoted_argument(type);
+  if (passed->size() != type->size()) {
+    diagnostics_.warn(where, "varargs", "'{}' is passed through '...' as '{}'", to_string(type),
+                      to_string(passed));
+  }
+  Expression* next = check_.make({.form = Form::VaArg, .at = where, .type = passed, .a = list});
+  return check_.after(sizes, check_.convert(next, type));
+}
+
+// __builtin_offsetof ( type-name , identifier (. identifier | [ expression ])* )
+Expression* Parser::member_offset() {
+  const Location where = here();
+  Expression* sizes = nullptr;
+  Expression* origin = check_.integer(types_.pointer_to(type_name(sizes)), 0, where);
+  expect(Tok::Comma);
+  Expression* member = postfix(
+      check_.member(check_.dereference(origin, where), expect(Tok::Identifier).name, where));
+  return check_.convert(check_.address_of(member, where), types_.size_type());
+}
+
+// __builtin_choose_expr ( constant , assignment , assignment )
+Expression* Parser::choice() {
+  const bool first =
+      check_.integer_constant(assignment(), "the condition of '__builtin_choose_expr'") != 0;
+  expect(Tok::Comma);
+  Expression* a = assignment();
+  expect(Tok::Comma);
+  Expression* b = assignment();
+  return first ? a : b;
+}
+
+}  // namespace rtlcc::frontend

@@ -1,0 +1,36 @@
+// Constant expressions: arithmetic as the target does it, addresses, and static initial values.
+#pragma once
+
+#include "frontend/tree/tree.h"
+
+namespace rtlcc::frontend {
+
+// A number, or the address of `base` (less that of `minus`) plus `integer`. Its type is known from
+// elsewhere.
+struct Constant {
+  std::int64_t integer = 0;
+  Real real = 0;
+  Entity* base = nullptr;
+  Entity* minus = nullptr;
+};
+
+// The value of a scalar expression, if the linker can know it and evaluating it has no effect.
+// This goes beyond C's constant expressions as GCC does: it reads const objects.
+std::optional<Constant> evaluate(const Expression& e, const TranslationUnit& unit);
+
+// Whether a scalar expression is nonzero, on the same terms.
+std::optional<bool> truth_of(const Expression& e, const TranslationUnit& unit);
+
+// The scalar at `offset` in a static object, if it can never be another.
+std::optional<Constant> read_constant(const Entity& object, std::int64_t offset, const Type* type,
+                                      const Options& options);
+
+// The bytes of an object with these initializers. If one is not constant, the result is null and
+// `culprit` is that expression.
+const Image* make_image(const Type* type, std::span<const Initializer> initializers,
+                        TranslationUnit& unit, const Expression*& culprit);
+
+// Whether the dynamic or static linker may put another definition in place of this one.
+bool is_replaceable(const Entity& entity, const Options& options);
+
+}  // namespace rtlcc::frontend

@@ -1,0 +1,316 @@
+// Makes, compares, converts and names types.
+#include "frontend/tree/type.h"
+
+#include <algorithm>
+
+#include "frontend/lex/token.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+constexpr std::size_t kLongestTypeName = 200;
+
+int rank(const Type* type) { return (static_cast<int>(type->kind) + 1) / 2; }
+
+std::string qualifier_words(const Type* type) {
+  return std::string(type->has(kConst) ? "const " : "") +
+         (type->has(kVolatile) ? "volatile " : "") + (type->has(kRestrict) ? "restrict " : "");
+}
+
+std::string specifier_words(const Type* type) {
+  // clang-format off
+  constexpr std::string_view kBasic[] = {
+      "void", "_Bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
+      "unsigned int", "long", "unsigned long", "long long", "unsigned long long", "float", "double",
+      "long double"};
+  // clang-format on
+  if (type->tag == nullptr) return std::string(kBasic[static_cast<int>(type->kind)]);
+  const Tag& tag = *type->tag;
+  return fmt::format("{} {}",
+                     tag.is_enum                 ? "enum"
+                     : type->kind == Kind::Union ? "union"
+                                                 : "struct",
+                     tag.name != nullptr ? tag.name->text : "<anonymous>");
+}
+
+// `budget` counts the derivations still to be shown, since typedefs can hide very many.
+std::string describe(const Type* type, std::size_t& budget);
+
+std::string parameter_list(const Type* function, std::size_t& budget) {
+  std::string list;
+  for (const Type* parameter : function->parameters) {
+    list += (list.empty() ? "" : ", ") + describe(parameter, budget);
+  }
+  if (function->variadic) list += ", ...";
+  return list.empty() && function->prototyped ? "void" : list;
+}
+
+std::string describe(const Type* type, std::size_t& budget) {
+  std::string declarator;
+  for (; type->base != nullptr; type = type->base) {
+    if (budget == 0) return "...";
+    --budget;
+    if (type->is_pointer()) {
+      declarator.insert(0, "*" + qualifier_words(type));
+      if (declarator.back() == ' ') declarator.pop_back();
+      continue;
+    }
+    if (declarator.starts_with('*')) declarator = fmt::format("({})", declarator);
+    if (type->is_function()) {
+      declarator += fmt::format("({})", parameter_list(type, budget));
+    } else if (type->length >= 0) {
+      declarator += fmt::format("[{}]", type->length);
+    } else {
+      declarator += type->dynamic_size != nullptr ? "[*]" : "[]";
+    }
+  }
+  return qualifier_words(type) + specifier_words(type) + (declarator.empty() ? "" : " ") +
+         declarator;
+}
+
+}  // namespace
+
+std::string to_string(const Type* type) {
+  std::size_t budget = kLongestTypeName / 4;
+  const std::string name = describe(type, budget);
+  return name.size() <= kLongestTypeName ? name : name.substr(0, kLongestTypeName) + "...";
+}
+
+bool Type::is_complete() const {
+  if (tag != nullptr) return tag->complete;
+  if (is_array()) return length != kUnknownLength || dynamic_size != nullptr;
+  return !is_void() && !is_function();
+}
+
+int Type::align() const {
+  if (typedef_align != 0) return typedef_align;
+  if (is_array()) return base->align();
+  return is_record() ? tag->align : static_cast<int>(bytes);
+}
+
+std::int64_t Type::wrap(std::uint64_t value) const {
+  const int unused = 64 - precision;
+  return is_signed ? static_cast<std::int64_t>(value << unused) >> unused
+                   : static_cast<std::int64_t>(value << unused >> unused);
+}
+
+Types::Types(Arena& arena, const rtl::Machine& machine, const Options& options)
+    : arena_(arena),
+      word_bytes_(rtl::bytes_of(machine.word)),
+      wchar_is_signed_(machine.wchar_is_signed),
+      is_c89_(options.standard == Standard::C89) {
+  const auto define = [&](Kind kind, int bytes, bool is_signed) {
+    Type* type = add({.kind = kind, .is_signed = is_signed, .bytes = bytes});
+    if (type->is_integer()) type->precision = kind == Kind::Bool ? 1 : 8 * bytes;
+    basic_[static_cast<int>(kind)] = type;
+  };
+  define(Kind::Void, 1, false);
+  define(Kind::Bool, 1, false);
+  define(Kind::Char, 1, options.char_is_signed.value_or(machine.char_is_signed));
+  const std::pair<Kind, int> signed_kinds[] = {{Kind::SChar, 1},
+                                               {Kind::Short, 2},
+                                               {Kind::Int, 4},
+                                               {Kind::Long, word_bytes_},
+                                               {Kind::LongLong, 8}};
+  for (const auto& [kind, bytes] : signed_kinds) {
+    define(kind, bytes, true);
+    define(static_cast<Kind>(static_cast<int>(kind) + 1), bytes, false);
+  }
+  define(Kind::Float, 4, true);
+  define(Kind::Double, 8, true);
+  define(Kind::LongDouble, machine.long_double_bytes, true);
+}
+
+Type* Types::add(Type type) const {
+  type.next_qualified = nullptr;
+  type.pointer = nullptr;
+  Type* added = arena_.make(type);
+  added->unqualified = added;
+  return added;
+}
+
+Type* Types::derive(Kind kind, const Type* base) const {
+  const int below = std::max(base->depth, kind == Kind::Array && base->tag ? base->tag->depth : 0);
+  return add({.kind = kind,
+              .variably_modified = base->variably_modified,
+              .depth = below + 1,
+              .base = base});
+}
+
+const Type* Types::integer(std::int64_t bytes, bool is_signed) const {
+  const auto* found =
+      std::find_if(basic_.begin() + static_cast<int>(Kind::SChar), basic_.end(),
+                   [&](const Type* t) { return t->bytes == bytes && t->is_signed == is_signed; });
+  return *found;
+}
+
+std::int64_t Types::max_object_size() const {
+  // On 64-bit machines, low enough that a size in bits, or a sum of sizes, cannot overflow.
+  return (std::int64_t{1} << (word_bytes_ == 4 ? 31 : 56)) - 1;
+}
+
+const Type* Types::qualified(const Type* type, Qualifiers added) const {
+  const Qualifiers wanted = type->qualifiers | added;
+  if (wanted == type->qualifiers || type->is_function()) return type;
+  const Type* root = type->unqualified;
+  for (const Type* variant = root; variant != nullptr; variant = variant->next_qualified) {
+    if (variant->qualifiers == wanted) return variant;
+  }
+  Type* variant = add(*type);
+  variant->qualifiers = wanted;
+  if (type->is_array()) variant->base = qualified(type->base, added);
+  variant->unqualified = root;
+  variant->next_qualified = std::exchange(root->next_qualified, variant);
+  return variant;
+}
+
+const Type* Types::pointer_to(const Type* base) const {
+  if (base->pointer == nullptr) {
+    Type* type = derive(Kind::Pointer, base);
+    type->bytes = word_bytes_;
+    type->precision = 8 * word_bytes_;
+    base->pointer = type;
+  }
+  return base->pointer;
+}
+
+const Type* Types::array_of(const Type* element, std::int64_t length) const {
+  Type* type = derive(Kind::Array, element->unqualified);
+  type->length = length;
+  type->bytes = std::max<std::int64_t>(length, 0) * element->size();
+  return qualified(type, element->qualifiers);
+}
+
+const Type* Types::variable_array_of(const Type* element, Entity* dynamic_size) const {
+  Type* type = derive(Kind::Array, element->unqualified);
+  type->dynamic_size = dynamic_size;
+  type->variably_modified = true;
+  return qualified(type, element->qualifiers);
+}
+
+const Type* Types::function(const Type* result, std::span<const Type* const> parameters,
+                            bool variadic) const {
+  Type* type = derive(Kind::Function, result->unqualified);
+  type->bytes = 1;
+  type->prototyped = true;
+  type->variadic = variadic;
+  type->parameters = arena_.copy(parameters);
+  for (const Type* parameter : parameters)
+    type->depth = std::max(type->depth, parameter->depth + 1);
+  return type;
+}
+
+const Type* Types::unprototyped_function(const Type* result) const {
+  Type* type = derive(Kind::Function, result->unqualified);
+  type->bytes = 1;
+  return type;
+}
+
+const Type* Types::with_precision(const Type* integer, int bits) const {
+  Type* type = add(*integer->unqualified);
+  type->precision = bits;
+  return qualified(type, integer->qualifiers);
+}
+
+const Type* Types::with_attributes(const Type* type, int align, bool may_alias) const {
+  Type* variant = add(*type->unqualified);
+  if (align != 0) variant->typedef_align = align;
+  variant->may_alias |= may_alias;
+  return qualified(variant, type->qualifiers);
+}
+
+Tag* Types::new_tag(Kind kind, const Name* name) const {
+  const bool is_enum = kind < Kind::Struct;
+  Tag* tag = arena_.make(Tag{.name = name, .is_enum = is_enum});
+  tag->type = add(is_enum ? *(*this)[kind] : Type{.kind = kind});
+  tag->type->tag = tag;
+  return tag;
+}
+
+void Types::complete_enum(Tag& tag, const Type& holder) {
+  for (Type* variant = tag.type; variant != nullptr; variant = variant->next_qualified) {
+    variant->kind = holder.kind;
+    variant->bytes = holder.bytes;
+    variant->precision = holder.precision;
+    variant->is_signed = holder.is_signed;
+  }
+  tag.complete = true;
+}
+
+const Type* Types::promoted(const Type* type) const {
+  if (!type->is_arithmetic() || type->has_odd_precision()) return type->unqualified;
+  return (*this)[std::max(type->kind, Kind::Int)];
+}
+
+const Type* Types::promoted_argument(const Type* type) const {
+  return type->kind == Kind::Float ? (*this)[Kind::Double] : promoted(type);
+}
+
+const Type* Types::common(const Type* a, const Type* b) const {
+  if (a->is_real() || b->is_real()) return (*this)[std::max(a->kind, b->kind)];
+  a = promoted(a);
+  b = promoted(b);
+  if (a->precision != b->precision) return a->precision > b->precision ? a : b;
+  if (rank(a) < rank(b)) std::swap(a, b);
+  if (!a->is_signed || b->is_signed) return a;
+  return a->has_odd_precision() ? b : (*this)[static_cast<Kind>(static_cast<int>(a->kind) + 1)];
+}
+
+bool Types::compatible(const Type* a, const Type* b) const {
+  return a->qualifiers == b->qualifiers && compatible_unqualified(a, b);
+}
+
+bool Types::compatible_unqualified(const Type* a, const Type* b) const {
+  if (a->unqualified == b->unqualified) return true;
+  if (a->kind != b->kind) return false;
+  switch (a->kind) {
+    case Kind::Pointer: return compatible(a->base, b->base);
+    case Kind::Array:
+      return (a->length < 0 || b->length < 0 || a->length == b->length) &&
+             compatible_unqualified(a->base, b->base);
+    case Kind::Function: return compatible_functions(a, b);
+    default: return a->tag == b->tag || a->tag == nullptr || b->tag == nullptr;
+  }
+}
+
+bool Types::compatible_functions(const Type* a, const Type* b) const {
+  if (!compatible(a->base, b->base)) return false;
+  if (!a->prototyped) std::swap(a, b);
+  if (!b->prototyped) {
+    return !a->variadic && std::ranges::all_of(a->parameters, [&](const Type* parameter) {
+      return promoted_argument(parameter)->kind == parameter->kind;
+    });
+  }
+  return a->variadic == b->variadic &&
+         std::ranges::equal(a->parameters, b->parameters, [&](const Type* x, const Type* y) {
+           return compatible_parameters(x, y) || compatible_parameters(y, x);
+         });
+}
+
+// A transparent union stands for any of its members.
+bool Types::compatible_parameters(const Type* a, const Type* b) const {
+  if (a->tag == nullptr || !a->tag->transparent || b->is_record()) {
+    return compatible_unqualified(a, b);
+  }
+  return std::ranges::any_of(a->tag->members,
+                             [&](const Member& m) { return compatible_unqualified(m.type, b); });
+}
+
+const Type* Types::composite(const Type* a, const Type* b) const {
+  if (a == b || a->base == nullptr || a->kind != b->kind) return a;
+  const Type* base = composite(a->base, b->base);
+  if (a->is_pointer()) return base == a->base ? a : qualified(pointer_to(base), a->qualifiers);
+  if (a->is_array()) {
+    if (a->length < 0 && (b->length >= 0 || a->dynamic_size == nullptr)) a = b;
+    return base == a->base || a->dynamic_size != nullptr ? a : array_of(base, a->length);
+  }
+  if (!a->prototyped || !b->prototyped) return a->prototyped ? a : b;
+  std::vector<const Type*> parameters;
+  parameters.reserve(a->parameters.size());
+  for (std::size_t i = 0; i < a->parameters.size(); ++i) {
+    parameters.push_back(composite(a->parameters[i], b->parameters[i]));
+  }
+  return function(base, parameters, a->variadic);
+}
+
+}  // namespace rtlcc::frontend

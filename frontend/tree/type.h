@@ -1,0 +1,184 @@
+// C's types, with their sizes on the target.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "frontend/diagnostics.h"
+#include "frontend/tree/arena.h"
+#include "rtl/target.h"
+
+namespace rtlcc::frontend {
+
+struct Entity;
+struct Name;
+struct Tag;
+struct Type;
+
+// An enumeration has the kind of the integer type that holds it, and a tag.
+// clang-format off
+enum class Kind : std::uint8_t {
+  Void, Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong,
+  Float, Double, LongDouble, Pointer, Array, Function, Struct, Union,
+};
+// clang-format on
+
+using Qualifiers = std::uint8_t;
+inline constexpr Qualifiers kConst = 1;
+inline constexpr Qualifiers kVolatile = 2;
+inline constexpr Qualifiers kRestrict = 4;
+
+struct Member {
+  const Name* name = nullptr;  // Null for an anonymous struct or union, or a bit-field that pads.
+  const Type* type = nullptr;
+  Location at = 0;
+  int align = 0;  // Before layout, what an attribute asks for.
+  bool packed = false;
+  bool is_bit_field = false;
+  std::uint16_t alias_field = 0;  // See rtl::Alias.
+  // Adjacent bit-fields form a run: the bytes that an access to any of them may touch. For these,
+  // `offset` is the run's, and `first_bit` counts from it.
+  std::int64_t offset = 0;
+  std::int64_t run_bytes = 0;
+  std::int64_t first_bit = 0;
+  int width = 0;
+
+  bool is_padding() const { return is_bit_field && name == nullptr; }
+};
+
+// A scalar within an aggregate.
+struct Leaf {
+  std::int64_t offset = 0;
+  const Type* type = nullptr;
+  const Member* member = nullptr;  // The innermost.
+};
+
+// What an object is made of, for copying it piece by piece and for calling conventions.
+struct Anatomy {
+  static constexpr std::size_t kMaxLeaves = 16;
+  std::span<const Leaf> leaves;  // In order of offset; none if `too_many`.
+  bool too_many = false;
+  bool has_union = false;
+  bool has_bit_field = false;
+
+  bool is_plain() const { return !too_many && !has_union && !has_bit_field; }
+};
+
+// A struct, union or enum, shared by all the variants of its type.
+struct Tag {
+  const Name* name = nullptr;
+  Type* type = nullptr;
+  bool is_enum = false;
+  bool complete = false;
+  bool being_defined = false;
+  bool has_const_member = false;
+  bool has_volatile_member = false;
+  bool may_alias = false;
+  bool transparent = false;
+  int depth = 0;
+  int align = 1;
+  int member_align = 1;  // `align` without an attribute on the whole.
+  std::int64_t size = 0;
+  std::span<Member> members;
+  Anatomy anatomy;
+};
+
+struct Type {
+  static constexpr std::int64_t kUnknownLength = -1;
+
+  Kind kind = Kind::Void;
+  Qualifiers qualifiers = 0;  // An array's are those of its elements.
+  // The bits of an integer or pointer. As in GCC, a bit-field wider than int has a type of
+  // exactly its own precision.
+  std::uint8_t precision = 0;
+  bool is_signed = false;
+  bool may_alias = false;
+  bool prototyped = false;
+  bool variadic = false;
+  bool variably_modified = false;
+  int depth = 0;
+  int typedef_align = 0;  // From an attribute; it may lower the alignment.
+  std::int64_t bytes = 0;
+  std::int64_t length = kUnknownLength;
+  Entity* dynamic_size = nullptr;  // Holds the bytes of a variable-length array.
+  const Type* base = nullptr;      // The pointee, element or result.
+  Tag* tag = nullptr;
+  std::span<const Type* const> parameters;
+  const Type* unqualified = nullptr;
+  mutable Type* next_qualified = nullptr;
+  mutable const Type* pointer = nullptr;
+
+  bool is_void() const { return kind == Kind::Void; }
+  bool is_integer() const { return kind >= Kind::Bool && kind <= Kind::ULongLong; }
+  bool is_real() const { return kind >= Kind::Float && kind <= Kind::LongDouble; }
+  bool is_arithmetic() const { return is_integer() || is_real(); }
+  bool is_pointer() const { return kind == Kind::Pointer; }
+  bool is_scalar() const { return is_arithmetic() || is_pointer(); }
+  bool is_array() const { return kind == Kind::Array; }
+  bool is_function() const { return kind == Kind::Function; }
+  bool is_record() const { return kind == Kind::Struct || kind == Kind::Union; }
+  bool is_aggregate() const { return is_array() || is_record(); }
+  bool is_character() const { return kind >= Kind::Char && kind <= Kind::UChar; }
+  bool has_odd_precision() const {
+    return kind > Kind::Bool && is_integer() && precision != 8 * bytes;
+  }
+  bool has(Qualifiers any) const { return (qualifiers & any) != 0; }
+
+  bool is_complete() const;
+  // As in GNU C, void and functions measure 1. Without a constant size, an array measures 0.
+  std::int64_t size() const { return is_record() ? tag->size : bytes; }
+  int align() const;
+  // An integer constant in the form in which it is kept: extended from this type's precision.
+  std::int64_t wrap(std::uint64_t value) const;
+};
+
+// Makes the types of one translation unit.
+class Types {
+ public:
+  Types(Arena& arena, const rtl::Machine& machine, const Options& options);
+
+  const Type* operator[](Kind basic) const { return basic_[static_cast<int>(basic)]; }
+  const Type* integer(std::int64_t bytes, bool is_signed) const;
+  const Type* size_type() const { return integer(word_bytes_, false); }
+  const Type* difference_type() const { return integer(word_bytes_, true); }
+  const Type* wchar() const { return integer(4, wchar_is_signed_); }
+  const Type* void_pointer() const { return pointer_to((*this)[Kind::Void]); }
+  std::int64_t max_object_size() const;
+  bool is_c89() const { return is_c89_; }
+
+  const Type* qualified(const Type* type, Qualifiers added) const;
+  const Type* pointer_to(const Type* base) const;
+  const Type* array_of(const Type* element, std::int64_t length) const;
+  const Type* variable_array_of(const Type* element, Entity* dynamic_size) const;
+  const Type* function(const Type* result, std::span<const Type* const> parameters,
+                       bool variadic) const;
+  const Type* unprototyped_function(const Type* result) const;
+  const Type* with_precision(const Type* integer, int bits) const;
+  const Type* with_attributes(const Type* type, int align, bool may_alias) const;
+  Tag* new_tag(Kind kind, const Name* name) const;  // An integer kind makes an enum.
+  static void complete_enum(Tag& tag, const Type& holder);
+
+  const Type* promoted(const Type* type) const;            // The integer promotions.
+  const Type* promoted_argument(const Type* type) const;   // And float to double.
+  const Type* common(const Type* a, const Type* b) const;  // The usual arithmetic conversions.
+  bool compatible(const Type* a, const Type* b) const;
+  bool compatible_unqualified(const Type* a, const Type* b) const;
+  const Type* composite(const Type* a, const Type* b) const;  // Of compatible types.
+
+ private:
+  Type* add(Type type) const;
+  Type* derive(Kind kind, const Type* base) const;
+  bool compatible_functions(const Type* a, const Type* b) const;
+  bool compatible_parameters(const Type* a, const Type* b) const;
+
+  Arena& arena_;
+  std::array<const Type*, static_cast<int>(Kind::LongDouble) + 1> basic_{};
+  int word_bytes_;
+  bool wchar_is_signed_;
+  bool is_c89_;
+};
+
+std::string to_string(const Type* type);  // As C writes it, for messages.
+
+}  // namespace rtlcc::frontend
