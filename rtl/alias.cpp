@@ -12,12 +12,6 @@ bool known_to_differ(T a, T b) {
 
 bool is_slot(Expr base) { return base && base->op == Op::Slot; }
 
-bool ranges_overlap(std::int64_t a, Mode a_mode, std::int64_t b, Mode b_mode) {
-  const auto distance = static_cast<std::uint64_t>(b) - static_cast<std::uint64_t>(a);
-  return distance < static_cast<unsigned>(bytes_of(a_mode)) ||
-         -distance < static_cast<unsigned>(bytes_of(b_mode));
-}
-
 Expr without_types(Expr mem) {
   return memory(mem->mode, mem->address(), {.object = mem->alias().object}, mem->flags);
 }
@@ -73,6 +67,12 @@ bool is_private(const Function& fn, Expr mem) {
   return slot.valid() && !fn.escapes().escapes(slot);
 }
 
+bool ranges_overlap(std::int64_t a, Mode a_mode, std::int64_t b, Mode b_mode) {
+  const auto distance = static_cast<std::uint64_t>(b) - static_cast<std::uint64_t>(a);
+  return distance < static_cast<unsigned>(bytes_of(a_mode)) ||
+         -distance < static_cast<unsigned>(bytes_of(b_mode));
+}
+
 bool may_alias(const Function& fn, Expr a, Expr b, bool same_registers) {
   if ((a->flags | b->flags) & kReadOnly) return false;
   const Offset x = split_offset(a->address());
@@ -100,6 +100,10 @@ bool may_read(const Function& fn, Expr rtl, Expr mem, bool same_registers) {
   if (rtl->has(kTouchesAnyMemory | kPinned) && !is_private(fn, mem)) return true;
   return std::ranges::any_of(facts(rtl).loads,
                              [&](Expr load) { return may_alias(fn, load, mem, same_registers); });
+}
+
+bool may_overwrite(const Function& fn, Expr rtl, Expr mem) {
+  return rtl->has(kWritesMemory) && may_write(fn, rtl, without_types(mem), true);
 }
 
 bool depends(const Function& fn, Expr first, Expr second) {

@@ -27,6 +27,9 @@ SlotId direct_slot(Expr mem);
 // Whether only this function's own direct references reach `mem`.
 bool is_private(const Function& fn, Expr mem);
 
+// Whether accesses at two offsets from one base share a byte.
+bool ranges_overlap(std::int64_t a, Mode a_mode, std::int64_t b, Mode b_mode);
+
 // Whether two Mem nodes may overlap, whatever their registers hold. With `same_registers`, a
 // register is known to hold the same value in both.
 bool may_alias(const Function& fn, Expr a, Expr b, bool same_registers = false);
@@ -35,8 +38,11 @@ bool may_alias(const Function& fn, Expr a, Expr b, bool same_registers = false);
 bool may_write(const Function& fn, Expr rtl, Expr mem, bool same_registers = false);
 bool may_read(const Function& fn, Expr rtl, Expr mem, bool same_registers = false);
 
+// Whether a load of `mem` must stay before `rtl`, with no change to its registers between them.
+// Types prove nothing here: C lets a store change the type of memory.
+bool may_overwrite(const Function& fn, Expr rtl, Expr mem);
+
 // Whether two neighbouring RTLs must keep their order, for registers, memory or side effects.
-// Stores keep their order whatever their types: C lets a store change the type of memory.
 bool depends(const Function& fn, Expr first, Expr second);
 
 }  // namespace rtlcc::rtl

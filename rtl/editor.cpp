@@ -69,6 +69,8 @@ void Editor::insert_before(InsnId id, Expr rtl) {
   insert(block_of(id), 2 * id + 1, {rtl, fn_.insn(id).origin});
 }
 
+void Editor::insert_before(InsnId id, const Insn& insn) { insert(block_of(id), 2 * id + 1, insn); }
+
 void Editor::insert_after(InsnId id, Expr rtl) {
   if (facts(fn_.rtl(id)).ends_block()) throw InternalError("inserting after a terminator");
   insert(block_of(id), 2 * id + 2, {rtl, fn_.insn(id).origin});

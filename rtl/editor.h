@@ -28,6 +28,7 @@ class Editor {
   void erase(InsnId id);
   // Insertions at one place keep their order.
   void insert_before(InsnId id, Expr rtl);
+  void insert_before(InsnId id, const Insn& insn);
   void insert_after(InsnId id, Expr rtl);
   void prepend(Label block, const Insn& insn);
   void append(Label block, const Insn& insn);  // Before the terminator.

@@ -326,6 +326,9 @@ Expr simplify_node(Expr e) {
   const bool may_swap = is_commutative(e->op) || (is_condition(e->op) && complexity(a) == 0);
   if (may_swap && complexity(a) < complexity(b))
     return simplify_node(binary(swapped(e->op), b, a, e->flags));
+  if (e->op == Op::Sub && b->is_const() && b->bits() != mask_of(b->mode) / 2 + 1) {
+    return simplify_node(binary(Op::Add, a, constant(b->mode, -b->value), e->flags));
+  }
   const Expr simpler = is_integer(a->mode) ? integer_binary(e->op, a, b) : nullptr;
   return simpler ? simpler : e;
 }

@@ -43,7 +43,10 @@ Expr map_registers(Expr e, Change&& change) {
 template <class Read, class Written>
 Expr map_accesses(Expr rtl, Read&& read, Written&& written) {
   const auto recurse = [&](Expr operand) { return map_accesses(operand, read, written); };
-  if (rtl->sets_register()) return set(written(rtl->destination()), recurse(rtl->source()));
+  if (rtl->sets_register()) {
+    const Expr source = recurse(rtl->source());
+    return set(written(rtl->destination()), source);
+  }
   const bool output = rtl->op == Op::Clobber || (rtl->op == Op::AsmOperand && rtl->flags & kOutput);
   if (output && rtl->left()->is_reg()) return with_operand(rtl, 0, written(rtl->left()));
   if (rtl->is_reg()) return read(rtl);

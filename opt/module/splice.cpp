@@ -1,0 +1,170 @@
+// Arguments and results keep travelling through their machine registers, and stack arguments
+// through their slot, now an ordinary one. The phases see through both.
+#include "opt/module/splice.h"
+
+#include <algorithm>
+
+#include "opt/phase.h"
+#include "rtl/builder.h"
+#include "rtl/walk.h"
+
+namespace rtlcc::opt {
+namespace {
+
+// The machine registers that the rest of the block reads from the call.
+std::vector<Expr> results_of(const Function& fn, Label block, InsnId call) {
+  std::vector<Expr> results;
+  UnitMask settled = fn.target().machine().fixed;
+  for (InsnId id = call.next(); id < fn.block(block).stop; id = id.next()) {
+    for (const Expr reg : facts(fn.rtl(id)).uses) {
+      if ((reg->unit_mask() & ~settled) != 0) results.push_back(reg);
+      settled |= reg->unit_mask();
+    }
+    if (fn.rtl(id)->has(kHasCall)) break;
+    settled |= facts(fn.rtl(id)).hard_defs;
+  }
+  return results;
+}
+
+SlotId outgoing_slot(Expr call) {
+  return call->operands().back()->op == Op::Slot ? call->operands().back()->slot() : SlotId();
+}
+
+// Copies one function's RTLs into the builder, with pseudos, slots and labels of its own.
+class Transcript {
+ public:
+  Transcript(FunctionBuilder& out, const Function& fn)
+      : out_(out), fn_(fn), pseudos_(fn.unit_count() - kFirstPseudo) {
+    for (std::size_t i = 0; i < fn.block_count(); ++i) labels_.push_back(out.new_label());
+  }
+
+  void start(Label block) {
+    if (block != 0) out_.place(labels_[block], fn_.block(block).address, fn_.block(block).marks);
+  }
+
+  void copy(Label block, InsnId id) {
+    const Insn& insn = fn_.insn(id);
+    std::vector<Label> targets;
+    if (id == fn_.block(block).back()) {
+      for (const Label target : fn_.targets(block)) targets.push_back(labels_[target]);
+    }
+    out_.set_origin({insn.origin.line, insn.origin.file});
+    out_.emit(translate(insn.rtl), targets);
+  }
+
+  std::vector<Expr> slots;  // The new address of each.
+
+ private:
+  Expr translate(Expr e) {
+    if (!e->has(kHasPseudo | kHasSlot)) return e;
+    if (const Offset sum = split_offset(e); sum.base->op == Op::Slot)
+      return plus(slots[sum.base->slot()], sum.offset);
+    if (!e->is_reg()) return map_operands(e, [&](Expr operand) { return translate(operand); });
+    Expr& reg = pseudos_[e->unit() - kFirstPseudo];
+    return reg ? reg : reg = out_.new_pseudo(e->mode);
+  }
+
+  FunctionBuilder& out_;
+  const Function& fn_;
+  std::vector<Expr> pseudos_;
+  std::vector<Label> labels_;
+};
+
+void copy_callee(FunctionBuilder& out, const Function& callee, Expr stack_arguments,
+                 std::span<const Expr> results) {
+  Transcript body(out, callee);
+  for (const Slot& slot : callee.slots()) {
+    body.slots.push_back(slot.kind == SlotKind::Incoming ? plus(stack_arguments, slot.offset)
+                                                         : out.add_slot(slot));
+  }
+  std::vector<Expr> held;
+  for (const Expr reg : results) held.push_back(out.new_pseudo(reg->mode));
+  const Label done = out.new_label();
+  for (const Label block : callee.labels()) {
+    body.start(block);
+    for (const InsnId id : callee.block(block).insns()) {
+      if (callee.rtl(id)->op != Op::Return) {
+        body.copy(block, id);
+        continue;
+      }
+      for (std::size_t i = 0; i < results.size(); ++i) out.emit(set(held[i], results[i]));
+      if (block + 1 < callee.block_count()) out.emit_jump(done);
+    }
+  }
+  out.place(done);
+  for (std::size_t i = 0; i < results.size(); ++i) out.emit(set(results[i], held[i]));
+}
+
+}  // namespace
+
+bool can_be_inlined(const Function& callee) {
+  if (callee.properties() != Properties{}) return false;
+  const auto below_arguments = [](const Slot& slot) {
+    return slot.kind == SlotKind::Incoming && slot.offset < 0;
+  };
+  const auto inspects_frame = [](const Insn& insn) {
+    return insn.rtl->sets_register() && insn.rtl->source()->op == Op::Builtin &&
+           insn.rtl->source()->name().ends_with("_address");
+  };
+  for (const Label block : callee.labels()) {
+    if (callee.block(block).address) return false;
+  }
+  return std::ranges::none_of(callee.slots(), below_arguments) &&
+         std::ranges::none_of(callee.insns(), inspects_frame);
+}
+
+bool call_fits(const Function& caller, Label block, InsnId call, const Function& callee) {
+  const Expr rtl = caller.rtl(call);
+  UnitMask settled = caller.target().machine().fixed;
+  for (const Insn& insn : callee.insns(Label(0))) {
+    for (const Expr reg : facts(insn.rtl).uses) {
+      if ((reg->unit_mask() & ~settled) != 0 &&
+          std::ranges::find(rtl->operands(), reg) == rtl->operands().end())
+        return false;
+    }
+    settled |= facts(insn.rtl).hard_defs;
+  }
+  const SlotId stack = outgoing_slot(rtl);
+  const auto is_missing = [&](const Slot& slot) {
+    return slot.kind == SlotKind::Incoming &&
+           (!stack.valid() || slot.size == 0 || slot.offset + slot.size > caller.slot(stack).size);
+  };
+  const std::vector<Expr> results = results_of(caller, block, call);
+  const auto returns_too_little = [&](const Insn& insn) {
+    const auto is_absent = [&](Expr reg) {
+      return std::ranges::find(insn.rtl->operands(), reg) == insn.rtl->operands().end();
+    };
+    return insn.rtl->op == Op::Return && std::ranges::any_of(results, is_absent);
+  };
+  return std::ranges::none_of(callee.slots(), is_missing) &&
+         std::ranges::none_of(callee.insns(), returns_too_little);
+}
+
+Function splice(const Function& caller, const Callees& callees) {
+  FunctionBuilder out(caller.target(), caller.name());
+  out.properties() = caller.properties();
+  std::vector<Slot> slots(caller.slots().begin(), caller.slots().end());
+  for (const auto& [call, callee] : callees) {
+    const SlotId stack = outgoing_slot(caller.rtl(InsnId(call)));
+    if (stack.valid()) slots[stack] = {slots[stack].size, caller.target().machine().stack_align};
+  }
+  Transcript body(out, caller);
+  for (const Slot& slot : slots) body.slots.push_back(out.add_slot(slot));
+
+  for (const Label block : caller.labels()) {
+    body.start(block);
+    for (const InsnId id : caller.block(block).insns()) {
+      const auto found = callees.find(id);
+      if (found == callees.end()) {
+        body.copy(block, id);
+        continue;
+      }
+      const SlotId stack = outgoing_slot(caller.rtl(id));
+      copy_callee(out, *found->second, stack.valid() ? body.slots[stack] : nullptr,
+                  results_of(caller, block, id));
+    }
+  }
+  return std::move(out).finish();
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,201 @@
+// Common subexpression elimination, over the whole function: a computation or load whose value a
+// register already holds becomes a copy; constants and copies are propagated; a write of the value
+// already there, and a branch that value ranges decide, go away. What this leaves dead is phase
+// h's. What falls: the cost of the RTLs, then how recently the registers they read were written.
+#include <algorithm>
+
+#include "opt/phases/c/numbering.h"
+#include "rtl/simplify.h"
+#include "rtl/walk.h"
+
+namespace rtlcc::opt {
+namespace {
+
+class Elimination final : public Numbering {
+ public:
+  Elimination(Editor& edit, Goal goal) : Numbering(edit, Depth::Computations), goal_(goal) {}
+
+ private:
+  int cost(Expr rtl) const { return price(fn_.target(), rtl, goal_); }
+
+  Label decide(Label block, std::uint64_t decision) override {
+    return settle_exit(edit_, block, decision);
+  }
+
+  void rewrite(InsnId id) override {
+    Expr rtl = fn_.rtl(id);
+    if (rtl->has(kPinned)) return rewrite_call(id);
+    if (rtl->op == Op::Set && !rtl->has(kSideEffect)) {
+      const ValueId value = value_of(rtl->source());
+      if (is_redundant(rtl->destination(), value)) return edit_.erase(id);
+      if (rtl->sets_register()) rtl = cheapest(rtl, value);
+    } else if (rtl->op == Op::Parallel && replace_by_copies(id)) {
+      return;
+    }
+    edit_.replace(id, with_known_addresses(with_known_operands(rtl)));
+  }
+
+  bool is_redundant(Expr destination, ValueId value) {
+    if (destination->is_mem()) return value_of(destination) == value;
+    if (!destination->is_pseudo() && !fn_.assigned()) return false;
+    const ValueId old = values_.peek(destination);
+    if (!old.valid() || old == value) return old.valid();
+    const Bounds& x = values_[old].bounds;
+    return x.low == x.high && x.low == values_[value].bounds.low &&
+           x.low == values_[value].bounds.high;
+  }
+
+  // The register to read a value from. What one instruction can make is not kept across calls,
+  // where registers are scarce.
+  Expr source_of(ValueId value) const {
+    const Expr reg = values_.holder(value);
+    const Expr leaf = reg ? values_.constant_of(value) : nullptr;
+    return leaf && price(fn_.target(), set(reg, leaf)) == 1 ? values_.holder(value, true) : reg;
+  }
+
+  // The cheapest way to give `value` to the RTL's destination: a constant before a copy, and that
+  // before a computation.
+  Expr cheapest(Expr rtl, ValueId value) {
+    const Expr to = rtl->destination();
+    Expr best = rtl;
+    const auto consider = [&](Expr source) {
+      if (!source) return;
+      const Expr candidate = set(to, source);
+      if (cost(candidate) <= cost(best)) best = candidate;
+    };
+    const Expr holder = source_of(value);
+    const Expr leaf = values_.constant_of(value);
+    if (!holder && !rtl->is_copy()) {
+      if (rtl->has(kHasMem)) consider(from_stored_register(rtl->source()));
+      const Expr nearby = mentions(rtl->source(), to) ? nullptr : from_anchor(value);
+      if (nearby && split_offset(nearby).base != split_offset(rtl->source()).base) consider(nearby);
+    }
+    consider(holder);
+    consider(leaf);
+    return best;
+  }
+
+  // A load of what a register was narrowed or reinterpreted to, without the memory.
+  Expr from_stored_register(Expr load) {
+    const Expr mem = load->is_mem()                               ? load
+                     : load->arity == 1 && load->left()->is_mem() ? load->left()
+                                                                  : nullptr;
+    if (!mem) return nullptr;
+    const Values::Value stored = values_[value_of(mem)];
+    const Expr reg =
+        stored.op == Op::Trunc || stored.op == Op::Bitcast ? values_.holder(stored.a) : nullptr;
+    return reg ? simplify(replace_all(load, mem, convert(stored.op, stored.mode, reg))) : nullptr;
+  }
+
+  // The value as an offset from the oldest register that holds one of its family.
+  Expr from_anchor(ValueId value) const {
+    const Values::Sum sum = values_.as_sum(value);
+    const ValueId anchor = values_.anchor(sum.base);
+    const Expr reg = anchor.valid() ? source_of(anchor) : nullptr;
+    return reg ? plus(reg, wrap(reg->mode, static_cast<std::uint64_t>(sum.offset) -
+                                               values_.as_sum(anchor).offset))
+               : nullptr;
+  }
+
+  Expr with_known_operands(Expr rtl) {
+    if (rtl->is_copy() && !rtl->has(kSideEffect)) return rtl;
+    for (const Expr reg : facts(rtl).uses) {
+      if (reg->has(kStackRelative) || !facts(rtl).reads(reg)) continue;
+      const ValueId value = values_.read(reg);
+      const auto try_with = [&](Expr operand) {
+        const Expr changed = operand && operand != reg ? replace_uses(rtl, reg, operand) : nullptr;
+        if (!changed) return false;
+        Expr simple = simplify(changed);
+        if (cost(simple) > cost(rtl)) simple = changed;
+        if (cost(simple) > cost(rtl)) return false;
+        rtl = simple;
+        return true;
+      };
+      if (!try_with(values_.constant_of(value))) try_with(source_of(value));
+    }
+    return rtl;
+  }
+
+  Expr with_known_addresses(Expr rtl) {
+    const Facts& f = facts(rtl);
+    if (rtl->op != Op::Set || f.loads.size() + f.stores.size() != 1) return rtl;
+    const Expr mem = f.loads.empty() ? f.stores[0] : f.loads[0];
+    if (!mem->has(kHasReg) || mem->has(kStackRelative)) return rtl;
+    const ValueId address = value_of(mem->address());
+    for (const Expr known : {values_.constant_of(address), from_anchor(address)}) {
+      if (!known) continue;
+      if (known == mem->address()) break;
+      const Expr candidate = replace_all(rtl, mem, with_operand(mem, 0, known));
+      if (cost(candidate) <= cost(rtl)) return candidate;
+    }
+    return rtl;
+  }
+
+  // An RTL with several results, all of them at hand. The last copy takes its place.
+  bool replace_by_copies(InsnId id) {
+    const Expr rtl = fn_.rtl(id);
+    if (rtl->has(kSideEffect | kWritesMemory)) return false;
+    std::array<Expr, 2> copies{};
+    std::size_t count = 0;
+    for (const Expr effect : rtl->operands()) {
+      if (effect->op == Op::Call || effect->op == Op::Clobber) continue;
+      if (!effect->sets_register() || count == copies.size()) return false;
+      const ValueId value = value_of(effect->source());
+      const Expr leaf = values_.constant_of(value);
+      const Expr source = leaf ? leaf : values_.holder(value);
+      const bool overwritten =
+          source && source->is_reg() && count > 0 && facts(copies[0]).writes(source);
+      if (!source || overwritten || !fn_.target().legal(set(effect->destination(), source)))
+        return false;
+      copies[count++] = set(effect->destination(), source);
+    }
+    if (count == 0 || (count == 2 && !rtl->has(kHasCall) && rtl->has(kHasMem))) return false;
+    if (count == 2) {
+      edit_.insert_before(id, copies[0]);
+      execute(copies[0]);
+    }
+    edit_.replace(id, copies[count - 1]);
+    return true;
+  }
+
+  void rewrite_call(InsnId id) {
+    const Expr rtl = fn_.rtl(id);
+    if (rtl->op == Op::Parallel) {
+      if (!replace_by_copies(id))
+        edit_.try_replace(
+            id, map_operands(rtl, [&](Expr effect) { return unsigned_division(effect); }));
+    } else if (rtl->op == Op::Call && rtl->left()->is_reg()) {
+      const Expr callee = values_.constant_of(values_.read(rtl->left()));
+      if (callee && callee->op == Op::Symbol) edit_.try_replace(id, with_operand(rtl, 0, callee));
+    }
+  }
+
+  // Of numbers that cannot be negative, phase q makes less work of an unsigned division.
+  Expr unsigned_division(Expr effect) {
+    if (!effect->sets_register()) return effect;
+    const Expr source = effect->source();
+    if ((source->op != Op::Div && source->op != Op::Rem) || !is_integer(source->mode))
+      return effect;
+    const auto negative = [&](Expr operand) {
+      const ValueId value = value_of(operand);
+      return values_[value].bounds.low < 0;
+    };
+    if (std::ranges::any_of(source->operands(), negative)) return effect;
+    return set(effect->destination(), binary(source->op == Op::Div ? Op::DivU : Op::RemU,
+                                             source->left(), source->right()));
+  }
+
+  Goal goal_;
+};
+
+}  // namespace
+
+void eliminate_common_subexpressions(Editor& edit, const Options& options) {
+  // After a longjmp, registers do not hold what the control flow says that they do.
+  if (edit.function().properties().calls_setjmp) return;
+  do {
+    Elimination(edit, options.goal).run();
+  } while (edit.commit());
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,90 @@
+#include "opt/phases/c/memory.h"
+
+#include <algorithm>
+
+#include "rtl/alias.h"
+#include "rtl/cfg.h"
+
+namespace rtlcc::opt {
+namespace {
+
+// These limits keep the phase linear. Beyond them, memory counts as changed.
+constexpr int kMostEvents = 48;
+constexpr int kMostBlocks = 96;
+constexpr std::size_t kMostWriters = 48;
+
+}  // namespace
+
+void Memory::add(Event event) {
+  event.previous = state_;
+  state_ = static_cast<State>(events_.size());
+  events_.push_back(event);
+}
+
+void Memory::store(Expr mem, ValueId address, ValueId value) {
+  add({.what = mem, .address = values_.as_sum(address), .value = value});
+}
+
+void Memory::disturb(Expr rtl) { add({.what = rtl}); }
+
+void Memory::join(Label block) { add({.block = block}); }
+
+void Memory::collect_writers(Event& join) {
+  visited_for_.resize(fn_.block_count());
+  const Label dominator = fn_.dominators().parent(join.block);
+  join.first = static_cast<std::uint32_t>(writers_.size());
+  join.region = Event::kTooMany;
+  pending_.assign(1, join.block);
+  for (int blocks = 0; !pending_.empty();) {
+    const Label at = pending_.back();
+    pending_.pop_back();
+    for (const Label from : fn_.cfg().predecessors(at)) {
+      if (from == dominator || visited_for_[from] == join.block || !fn_.cfg().reachable(from))
+        continue;
+      visited_for_[from] = join.block;
+      pending_.push_back(from);
+      for (const Insn& insn : fn_.insns(from)) {
+        if (insn.rtl->has(kWritesMemory)) writers_.push_back(insn.rtl);
+      }
+      if (++blocks > kMostBlocks || writers_.size() - join.first > kMostWriters)
+        return writers_.resize(join.first);
+    }
+  }
+  join.stop = static_cast<std::uint32_t>(writers_.size());
+  join.region = Event::kListed;
+}
+
+bool Memory::changes(Event& event, Expr mem, Values::Sum address) {
+  if (!event.what) {
+    if (event.region == Event::kPending) collect_writers(event);
+    if (event.region == Event::kTooMany) return true;
+    return std::any_of(writers_.begin() + event.first, writers_.begin() + event.stop,
+                       [&](Expr rtl) { return may_write(fn_, rtl, mem); });
+  }
+  if (!event.what->is_mem()) return may_write(fn_, event.what, mem);
+  if (event.address.base != address.base) return may_alias(fn_, event.what, mem);
+  return ranges_overlap(address.offset, mem->mode, event.address.offset, event.what->mode);
+}
+
+ValueId Memory::load(Expr mem, ValueId address) {
+  if (mem->flags & kVolatile) return values_.unknown(mem->mode);
+  if (values_[address].op == Op::Literal && values_[address].leaf->left()->mode == mem->mode) {
+    return values_.of_leaf(values_[address].leaf->left());
+  }
+  const Values::Sum place = values_.as_sum(address);
+  State at = mem->flags & kReadOnly ? 0 : state_;
+  for (int left = kMostEvents; at != 0 && left > 0 && !changes(events_[at], mem, place); --left)
+    at = events_[at].previous;
+
+  const Event& last = events_[at];
+  if (last.value.valid() && last.address.base == place.base &&
+      last.address.offset == place.offset) {
+    const Mode stored = last.what->mode;
+    if (stored == mem->mode) return last.value;
+    if (bytes_of(stored) == bytes_of(mem->mode))
+      return values_.apply(Op::Bitcast, mem->mode, last.value);
+  }
+  return values_.loaded(mem->mode, address, at);
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,239 @@
+#include "opt/phases/c/numbering.h"
+
+#include <algorithm>
+
+#include "rtl/cfg.h"
+#include "rtl/liveness.h"
+
+namespace rtlcc::opt {
+
+Numbering::Numbering(Editor& edit, Depth depth)
+    : edit_(edit),
+      fn_(edit.function()),
+      values_(fn_),
+      memory_(fn_, values_),
+      depth_(depth),
+      entries_(fn_.block_count()) {
+  fn_.escapes();  // Before any edit.
+  find_changed_registers();
+}
+
+// A pseudo that is written once, before any use, never changes: it takes no column.
+void Numbering::find_changed_registers() {
+  constexpr std::uint32_t kWrittenOnce = 1;
+  std::vector<std::uint32_t> columns(fn_.unit_count() - kFirstPseudo);
+  if (!columns.empty()) {
+    fn_.liveness().for_each_pseudo_in(
+        Label(0), [&](Expr reg) { columns[reg->unit() - kFirstPseudo] = kWrittenOnce; });
+    for (const Insn& insn : fn_.insns()) {
+      for (const Expr reg : facts(insn.rtl).defs) {
+        if (!reg->is_pseudo()) continue;
+        std::uint32_t& column = columns[reg->unit() - kFirstPseudo];
+        if (column > kWrittenOnce || column++ == 0) continue;
+        column = static_cast<std::uint32_t>(kFirstPseudo + column_pseudos_.size());
+        column_pseudos_.push_back(reg);
+      }
+    }
+  }
+  changed_ = BitMatrix(fn_.block_count(), kFirstPseudo + column_pseudos_.size());
+  BitMatrix written = changed_;
+  const auto order = fn_.cfg().reverse_postorder();
+  for (const Label block : order) {
+    for (const Insn& insn : fn_.insns(block)) {
+      const Facts& f = facts(insn.rtl);
+      written.row(block)[0] |= f.hard_defs;
+      if (columns.empty()) continue;
+      for (const Expr reg : f.defs) {
+        const std::uint32_t column = reg->is_pseudo() ? columns[reg->unit() - kFirstPseudo] : 0;
+        if (column > kWrittenOnce) written.set(block, column);
+      }
+    }
+  }
+  for (bool again = true; again;) {
+    again = false;
+    for (const Label block : order) {
+      written.merge(block, changed_.row(block));
+      for (const Label join : fn_.dominators().frontier(block)) {
+        again |= changed_.merge(join, written.row(block)) &&
+                 fn_.cfg().rank(join) <= fn_.cfg().rank(block);
+      }
+    }
+  }
+}
+
+ValueId Numbering::value_of(Expr e) {
+  if (depth_ == Depth::Copies && !e->is_reg()) return values_.unknown(e->mode);
+  switch (e->op) {
+    case Op::Reg: return values_.read(e);
+    case Op::Mem: return memory_.load(e, value_of(e->address()));
+    case Op::Slot:
+      // An outgoing slot moves with the stack pointer.
+      if (e->has(kStackRelative) && fn_.properties().frame_pointer) return values_.unknown(e->mode);
+      [[fallthrough]];
+    case Op::Const:
+    case Op::FConst:
+    case Op::Symbol:
+    case Op::Literal: return values_.of_leaf(e);
+    default: break;
+  }
+  if (!is_unary(e->op) && !is_binary(e->op)) return values_.unknown(e->mode);
+  const ValueId a = value_of(e->left());
+  return values_.apply(e->op, e->mode, a, e->arity == 2 ? value_of(e->right()) : ValueId());
+}
+
+void Numbering::execute(Expr rtl) {
+  struct Result {
+    Expr destination;
+    ValueId value, address;
+  };
+  std::array<Result, 4> results;
+  std::size_t count = 0;
+  bool opaque = false;
+  for (const Expr effect : effects(rtl)) {
+    if (effect->op != Op::Set || count == results.size()) {
+      opaque = true;
+      continue;
+    }
+    const Expr to = effect->destination();
+    results[count++] = {to, value_of(effect->source()),
+                        to->is_mem() ? value_of(to->address()) : ValueId()};
+  }
+  if (opaque) {
+    const Facts& f = facts(rtl);
+    values_.forget(f.hard_defs);
+    for (const Expr reg : f.defs) {
+      if (reg->is_pseudo()) values_.forget_pseudo(reg->unit());
+    }
+    if (rtl->has(kHasCall)) values_.pass_call();
+  }
+  const bool disturbs = rtl->has(kWritesMemory) && (opaque || rtl->has(kSideEffect));
+  if (disturbs) memory_.disturb(rtl);
+  for (const Result& result : std::span(results).first(count)) {
+    if (result.destination->is_reg()) {
+      values_.write(result.destination, result.value);
+    } else if (!disturbs) {
+      memory_.store(result.destination, result.address, result.value);
+    }
+  }
+}
+
+// Whether every edge into a join is walked before the join is.
+bool Numbering::is_merged(Label block) const {
+  const Cfg& cfg = fn_.cfg();
+  return std::ranges::none_of(cfg.predecessors(block), [&](Label from) {
+    return cfg.reachable(from) && cfg.rank(from) >= cfg.rank(block);
+  });
+}
+
+void Numbering::assume_edge(Label from, Label to) {
+  if (fn_.control(from) != Op::Branch || fn_.targets(from)[0] == from.next()) return;
+  values_.assume(value_of(fn_.condition(from)), to != from.next());
+}
+
+void Numbering::pass_edge(Label from, Label to) {
+  Entry& entry = entries_[to];
+  const bool first = entry.edges++ == 0;
+  if (fn_.cfg().predecessors(to).size() == 1) return;
+  if (first && is_merged(to)) {
+    entry.first = static_cast<std::uint32_t>(merges_.size());
+    changed_.for_each(to, [&](std::uint32_t column) {
+      const Expr reg =
+          column < kFirstPseudo ? values_.bound_at(column) : column_pseudos_[column - kFirstPseudo];
+      if (reg && fn_.liveness().live_in(to, reg)) merges_.push_back({reg});
+    });
+    entry.stop = static_cast<std::uint32_t>(merges_.size());
+  }
+  if (entry.first == entry.stop) return;
+  const Values::Mark mark = values_.mark();
+  assume_edge(from, to);
+  for (Merge& merge : std::span(merges_).subspan(entry.first, entry.stop - entry.first)) {
+    const ValueId v = values_.read(merge.reg);
+    merge.bounds = first ? values_[v].bounds : merge.bounds.unite(values_[v].bounds);
+    merge.value = first || merge.value == v ? v : ValueId();
+  }
+  values_.rewind(mark);
+}
+
+// Returns false if every edge that could lead here first has been settled away.
+bool Numbering::enter(Label block) {
+  if (block == 0) return true;
+  const Cfg& cfg = fn_.cfg();
+  const auto predecessors = cfg.predecessors(block);
+  const Entry& entry = entries_[block];
+  const auto may_come_later = [&](Label from) {
+    return cfg.reachable(from) && cfg.rank(from) > cfg.rank(block) &&
+           !fn_.dominators().dominates(block, from);
+  };
+  if (entry.edges == 0 && std::ranges::none_of(predecessors, may_come_later)) return false;
+  if (predecessors.size() == 1) {
+    assume_edge(predecessors[0], block);
+    return true;
+  }
+  // The condition on the one way into a loop is about values, so it holds all through the loop.
+  const Label dominator = fn_.dominators().parent(block);
+  const auto from_outside = [&](Label from) {
+    return cfg.reachable(from) && from != dominator && !fn_.dominators().dominates(block, from);
+  };
+  if (std::ranges::none_of(predecessors, from_outside)) assume_edge(dominator, block);
+
+  values_.forget(changed_.row(block)[0]);
+  if (!column_pseudos_.empty()) {
+    changed_.for_each(block, [&](std::uint32_t column) {
+      if (column >= kFirstPseudo)
+        values_.forget_pseudo(column_pseudos_[column - kFirstPseudo]->unit());
+    });
+  }
+  for (const Merge& merge : std::span(merges_).subspan(entry.first, entry.stop - entry.first)) {
+    const ValueId v = merge.value.valid() ? merge.value : values_.unknown(merge.reg->mode);
+    values_.write(merge.reg, v);
+    values_.narrow(v, merge.bounds);
+  }
+  memory_.join(block);
+  return true;
+}
+
+void Numbering::walk_block(Label block) {
+  for (const InsnId id : fn_.block(block).insns()) {
+    rewrite(id);
+    if (fn_.rtl(id)->op != Op::Nop) execute(fn_.rtl(id));
+  }
+  const Op control = fn_.control(block);
+  if (control == Op::Branch || control == Op::Switch) {
+    const Bounds decision = values_[value_of(fn_.condition(block))].bounds;
+    const auto choice = static_cast<std::uint64_t>(decision.low);
+    const bool decided = decision.low == decision.high &&
+                         (control == Op::Branch || choice < fn_.targets(block).size());
+    if (const Label only = decided ? decide(block, choice) : Label(); only.valid())
+      return pass_edge(block, only);
+  }
+  for (const Label next : fn_.cfg().successors(block)) pass_edge(block, next);
+}
+
+// Children are walked in reverse postorder, so a join comes after the blocks that lead to it.
+void Numbering::run() {
+  struct Frame {
+    std::span<const Label> children;
+    Values::Mark mark;
+    Memory::State memory;
+  };
+  const Label entry(0);
+  std::vector<Frame> stack;
+  stack.reserve(fn_.block_count() + 1);
+  stack.push_back({{&entry, 1}, values_.mark(), memory_.state()});
+  while (!stack.empty()) {
+    Frame& frame = stack.back();
+    if (frame.children.empty()) {
+      stack.pop_back();
+      continue;
+    }
+    const Label block = frame.children.front();
+    frame.children = frame.children.subspan(1);
+    values_.rewind(frame.mark);
+    memory_.rewind(frame.memory);
+    if (!enter(block)) continue;
+    walk_block(block);
+    stack.push_back({fn_.dominators().children(block), values_.mark(), memory_.state()});
+  }
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,126 @@
+// Loop unrolling: a short inner loop that counts its iterations gets a second copy of its body, and
+// tests the count once for both. When the count is odd, one iteration runs first, on its own.
+// What falls: the number of loops that are not marked as unrolled.
+#include <algorithm>
+
+#include "opt/loops/trip_count.h"
+#include "rtl/simplify.h"
+
+namespace rtlcc::opt {
+namespace {
+
+bool is_candidate(const Function& fn, const Loop& loop) {
+  constexpr std::uint32_t kLongest = 40;
+  if (!loop.innermost || loop.latches.size() != 1 || fn.block(loop.header).marks & kUnrolled)
+    return false;
+  std::uint32_t size = 0;
+  for (const Label block : loop.blocks) {
+    size += fn.block(block).size();
+    // Beside a call, one test more or less is nothing.
+    const auto costly = [](const Insn& insn) { return insn.rtl->has(kPinned); };
+    if (size > kLongest || fn.block(block).address || std::ranges::any_of(fn.insns(block), costly))
+      return false;
+  }
+  return true;
+}
+
+class Unrolling {
+ public:
+  Unrolling(LoopBody& body, const Induction::Test& test, Label test_block)
+      : body_(body),
+        edit_(body.edit),
+        test_(test),
+        test_block_(test_block),
+        blocks_(body.loop.blocks) {
+    std::ranges::sort(blocks_);
+  }
+
+  bool run(Expr runs) {
+    std::optional<std::vector<Expr>> parity_test;
+    if (!runs->is_const()) {
+      const Offset sum = split_offset(runs);
+      const Expr low_bit = simplify(binary(Op::And, sum.base, constant(runs->mode, 1)));
+      parity_test = body_.expand_before(branch(simplify(
+          binary(sum.offset % 2 == 0 ? Op::Eq : Op::Ne, low_bit, constant(runs->mode, 0)))));
+      if (!parity_test) return false;
+    }
+    const Label header = body_.loop.header;
+    const Label latch = body_.loop.latches[0];
+    const Label preheader = body_.preheader();
+    const bool peels = parity_test || runs->value % 2 != 0;
+    const Copy peeled = peels ? copy_body() : Copy();
+    const Copy half = copy_body();
+
+    edit_.set_fallthrough(in(half, test_block_),
+                          test_.stay == header ? header : in(half, test_.stay));
+    edit_.redirect(latch, header, in(half, header));
+    edit_.mark(in(half, header), kUnrolled);
+    if (peels) {
+      edit_.redirect(in(peeled, latch), header, in(half, header));
+      if (test_.stay == header && body_.fn.targets(test_block_)[0] == header)
+        edit_.try_reverse(in(peeled, latch), test_.leave, in(half, header));
+    }
+    edit_.redirect(preheader, header, in(peels ? peeled : half, header));
+    if (parity_test) {
+      body_.add_before(std::span(*parity_test).first(parity_test->size() - 1));
+      const Label even = in(half, header);
+      edit_.set_exit(preheader, {parity_test->back(), parity_origin()}, {&even, 1},
+                     in(peeled, header));
+    }
+    return true;
+  }
+
+ private:
+  using Copy = std::vector<Label>;  // In the order of blocks_.
+
+  Label in(const Copy& copy, Label original) const {
+    return copy[std::ranges::lower_bound(blocks_, original) - blocks_.begin()];
+  }
+
+  // The copy goes just ahead of the loop. Its back edge still leads to the original header.
+  Copy copy_body() {
+    Copy copy;
+    Label position = edit_.add_block_before(blocks_.front(), body_.loop.header);
+    const Label placeholder = position;
+    for (const Label block : blocks_) copy.push_back(position = edit_.copy_block(block, position));
+    edit_.remove_block(placeholder);
+    for (const Label block : blocks_) {
+      for (const Label next : body_.fn.cfg().successors(block)) {
+        if (next != body_.loop.header && body_.contains(next))
+          edit_.redirect(in(copy, block), next, in(copy, next));
+      }
+    }
+    return copy;
+  }
+
+  // The new branch is told from the test that it derives from by the top bit of its tag.
+  Origin parity_origin() const {
+    Origin origin = body_.fn.insns(test_block_).back().origin;
+    origin.tag = (origin.tag | 0x8000) & ~1;
+    return origin;
+  }
+
+  LoopBody& body_;
+  Editor& edit_;
+  const Induction::Test& test_;
+  Label test_block_;
+  std::vector<Label> blocks_;
+};
+
+}  // namespace
+
+void unroll_loops(Editor& edit, const Options& /*options*/) {
+  for_each_loop(edit, is_candidate, [](LoopBody& body) {
+    const Induction induction(body);
+    const SoleDefinitions sole(body.fn);
+    for (const Induction::Test& test : induction.tests) {
+      const Expr runs = count_trips(body, induction, test, sole).runs;
+      if (runs && !runs->is_const(1) &&
+          Unrolling(body, test, induction.sites[test.site].block).run(runs))
+        return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,33 @@
+// Which of a loop's linear computations are still needed, if some reads of them were to go.
+#pragma once
+
+#include "opt/loops/induction.h"
+
+namespace rtlcc::opt {
+
+class Demand {
+ public:
+  using LinkSet = std::vector<bool>;  // By index in Induction::links.
+
+  // `reg` is the basic induction variable whose computations are counted.
+  Demand(const LoopBody& body, const Induction& induction, Expr reg, const LinkSet& dropped);
+
+  bool needs_variable() const { return needs_variable_; }
+  bool is_spare(std::size_t site) const { return is_computation(site) && !needed_[site]; }
+  float work() const;  // The needed computations, for each iteration.
+
+ private:
+  bool is_computation(std::size_t site) const {
+    return induction_->sites[site].result.variable == reg_;
+  }
+  bool is_read_elsewhere(const Induction::Site& site) const;
+  void propagate(const LinkSet& dropped);
+
+  const LoopBody* body_;
+  const Induction* induction_;
+  Expr reg_;
+  std::vector<bool> needed_;
+  bool needs_variable_ = false;
+};
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,54 @@
+// Auto-increment: `p = p + c` joins a nearby access through p. Other accesses between the two keep
+// their addresses, by a change of offset.
+#include "opt/phases/s/selection.h"
+#include "rtl/simplify.h"
+#include "rtl/walk.h"
+
+namespace rtlcc::opt {
+
+// Moves the increment up the block (direction -1) or down (+1) until an access can take it.
+bool Selection::fold_increment(InsnId increment, Expr reg, std::int64_t step, int direction) {
+  constexpr int kWindow = 48;
+  const Block& block = fn_.block(block_);
+  // An RTL that changes sides with the increment sees the register `step` further on, or back.
+  const Expr as_before =
+      set(reg, plus(reg, wrap(reg->mode, static_cast<std::uint64_t>(step) * direction)));
+  std::vector<std::pair<InsnId, Expr>> passed;
+  InsnId id = increment;
+  for (int seen = 0; seen < kWindow; ++seen) {
+    id = InsnId(id + direction);
+    if (id < block.first || id >= block.stop) return false;
+    const Expr rtl = fn_.rtl(id);
+    if (facts(rtl).writes(reg) || facts(rtl).ends_block()) return false;
+    if (!facts(rtl).reads(reg)) continue;
+    const Expr adjusted = replace_uses(rtl, reg, reg) ? substitute(as_before, rtl) : nullptr;
+    if (!adjusted) return false;
+    if (rtl->op == Op::Set && rtl->has(kHasMem)) {
+      // Within one RTL, the access sees the register as it was before the increment.
+      const Expr merged = parallel({direction < 0 ? rtl : adjusted, set(reg, plus(reg, step))});
+      if (cost(merged) < cost(rtl) + cost(increment)) {
+        for (const auto& [other, changed] : passed) replace(other, changed);
+        replace(id, merged);
+        edit_.erase(increment);
+        return true;
+      }
+    }
+    if (cost(adjusted) > cost(rtl)) return false;
+    passed.emplace_back(id, adjusted);
+  }
+  return false;
+}
+
+void Selection::fold_increments_in(Label block) {
+  block_ = block;
+  for (const InsnId id : fn_.block(block).insns()) {
+    const Expr rtl = fn_.rtl(id);
+    if (!rtl->sets_register() || rtl->has(kSideEffect)) continue;
+    const Expr reg = rtl->destination();
+    const auto step =
+        reg->mode == fn_.target().machine().word ? increment_of(rtl, reg) : std::nullopt;
+    if (step && !fold_increment(id, reg, *step, -1)) fold_increment(id, reg, *step, 1);
+  }
+}
+
+}  // namespace rtlcc::opt

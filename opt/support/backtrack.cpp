@@ -1,0 +1,159 @@
+#include "opt/support/backtrack.h"
+
+#include <algorithm>
+
+#include "rtl/cfg.h"
+#include "rtl/liveness.h"
+#include "rtl/simplify.h"
+#include "rtl/walk.h"
+
+namespace rtlcc::opt {
+namespace {
+
+constexpr int kMostSteps = 96;  // RTLs and blocks walked over.
+constexpr int kMostNodes = 12;  // In an expression that is carried along.
+
+int size_of(Expr e) {
+  int size = 1;
+  for (const Expr operand : e->operands()) size += size_of(operand);
+  return size;
+}
+
+bool is_overwritten(Expr rtl, Expr e) {
+  const Facts& f = facts(rtl);
+  if ((f.hard_defs & e->mentions) == 0 && (rtl->mentions & e->mentions) == 0) return false;
+  return std::ranges::any_of(facts(e).uses, [&](Expr reg) { return f.writes(reg); });
+}
+
+// The outcomes (less, equal, greater) under which an integer condition holds.
+unsigned outcomes(Op op) {
+  constexpr unsigned kLess = 1, kEqual = 2, kGreater = 4;
+  switch (op) {
+    case Op::Eq: return kEqual;
+    case Op::Ne: return kLess | kGreater;
+    case Op::Lt:
+    case Op::LtU: return kLess;
+    case Op::Le:
+    case Op::LeU: return kLess | kEqual;
+    case Op::Gt:
+    case Op::GtU: return kGreater;
+    default: return kGreater | kEqual;
+  }
+}
+
+// `fact` and `question` compare one value with two constants. Both are monotonic or single out
+// one value, so testing the constants, their neighbours and the extremes covers every case.
+Expr implied_by_bound(Expr fact, Expr question) {
+  const Mode mode = fact->left()->mode;
+  const std::uint64_t centres[] = {fact->right()->bits(), question->right()->bits(), 0,
+                                   mask_of(mode) / 2};
+  Expr answer = nullptr;
+  for (const std::uint64_t centre : centres) {
+    for (const int step : {-1, 0, 1}) {
+      const Expr value = constant(mode, wrap(mode, centre + step));
+      if (fold(fact->op, Mode::I32, value, fact->right())->value == 0) continue;
+      const Expr here = fold(question->op, Mode::I32, value, question->right());
+      if (answer && answer != here) return nullptr;
+      answer = here;
+    }
+  }
+  return answer;
+}
+
+// The constant that `question` is when the condition `fact` holds, or null.
+Expr implied(Expr fact, Expr question) {
+  if (!is_condition(fact->op) || !is_condition(question->op)) return nullptr;
+  if (fact == question) return constant(Mode::I32, 1);
+  Op op = question->op;
+  if (fact->left() == question->right() && fact->right() == question->left()) {
+    op = swapped(op);
+  } else if (fact->left() != question->left()) {
+    return nullptr;
+  } else if (fact->right() != question->right()) {
+    return fact->right()->is_const() && question->right()->is_const()
+               ? implied_by_bound(fact, question)
+               : nullptr;
+  }
+  if (is_float(fact->left()->mode))
+    return reversed(op, Mode::F64) == fact->op ? constant(Mode::I32, 0) : nullptr;
+  const bool same_order =
+      op <= Op::Ne || fact->op <= Op::Ne || (op >= Op::LtU) == (fact->op >= Op::LtU);
+  if (!same_order) return nullptr;
+  if ((outcomes(fact->op) & ~outcomes(op)) == 0) return constant(Mode::I32, 1);
+  return (outcomes(fact->op) & outcomes(op)) == 0 ? constant(Mode::I32, 0) : nullptr;
+}
+
+// The condition that holds on an edge, or null.
+Expr condition_on(const Function& fn, Label from, Label to) {
+  if (fn.control(from) != Op::Branch || fn.targets(from)[0] == from.next()) return nullptr;
+  const Expr condition = fn.condition(from);
+  if (!is_condition(condition->op)) return nullptr;
+  return to == from.next() ? reversed(condition) : condition;
+}
+
+}  // namespace
+
+SoleDefinitions::SoleDefinitions(const Function& fn) : fn_(fn) {}
+
+InsnId SoleDefinitions::find(Expr reg) const {
+  if (!reg->is_pseudo() || fn_.assigned()) return {};
+  const InsnId several(fn_.insns().size());
+  if (definitions_.empty()) {
+    definitions_.resize(fn_.unit_count());
+    fn_.liveness().for_each_pseudo_in(Label(0),
+                                      [&](Expr unset) { definitions_[unset->unit()] = several; });
+    for (const InsnId id : fn_.insn_ids()) {
+      for (const Expr def : facts(fn_.rtl(id)).defs) {
+        definitions_[def->unit()] = definitions_[def->unit()].valid() ? several : id;
+      }
+    }
+  }
+  const bool known = reg->unit() < definitions_.size() && definitions_[reg->unit()] != several;
+  return known ? definitions_[reg->unit()] : InsnId();
+}
+
+Expr before(Expr rtl, Expr e) {
+  if (!is_overwritten(rtl, e)) return e;
+  if (!rtl->sets_register() || rtl->has(kHasMem | kSideEffect | kStackRelative)) return nullptr;
+  const Expr earlier = replace_uses(e, rtl->destination(), rtl->source());
+  return earlier && size_of(earlier) <= kMostNodes ? simplify(earlier) : nullptr;
+}
+
+Expr constant_on_edge(const Function& fn, Label from, Label to, Expr e,
+                      const SoleDefinitions* sole) {
+  const auto steady = [&](Expr reg) { return sole->find(reg).valid(); };
+  Expr fact = nullptr;  // The condition of the nearest branch passed, as far as it can be carried.
+  for (int steps = 0; !e->is_const(); ++steps) {
+    if (const Expr condition =
+            to.valid() && is_condition(e->op) ? condition_on(fn, from, to) : nullptr) {
+      if (const Expr answer = implied(condition, e)) return answer;
+      if (!fact) fact = condition;
+    }
+    for (const InsnId id : fn.block(from).insns().reversed()) {
+      const Expr earlier = before(fn.rtl(id), e);
+      if (!earlier || ++steps > kMostSteps) return nullptr;
+      if (earlier->is_const()) return earlier;
+      const Expr earlier_fact = fact ? before(fn.rtl(id), fact) : nullptr;
+      if (earlier_fact && (earlier != e || earlier_fact != fact)) {
+        if (const Expr answer = implied(earlier_fact, earlier)) return answer;
+      }
+      e = earlier;
+      fact = earlier_fact;
+    }
+    const auto predecessors = fn.cfg().predecessors(from);
+    if (from == 0 || !fn.cfg().reachable(from) || steps > kMostSteps) return nullptr;
+    if (predecessors.size() == 1) {
+      to = from;
+      from = predecessors[0];
+    } else if (sole && std::ranges::all_of(facts(e).uses, steady)) {
+      to = {};
+      from = fn.dominators().parent(from);
+      fact = nullptr;
+    } else {
+      return nullptr;
+    }
+  }
+  return e;
+}
+
+}  // namespace rtlcc::opt

@@ -1,0 +1,88 @@
+#include "rtl/identity.h"
+
+#include <xxhash.h>
+
+#include "rtl/ranges.h"
+
+namespace rtlcc::rtl {
+namespace {
+
+class Digest {
+ public:
+  explicit Digest(const Function& fn) : numbers_(fn.unit_count() - kFirstPseudo) {
+    words_.reserve(fn.insns().size() * (fn.assigned() ? 1 : 5) + 3 * fn.block_count() +
+                   2 * fn.slots().size() + 1);
+  }
+
+  void add(std::uint64_t word) { words_.push_back(word); }
+
+  // Spells out the parts of `e` that hold pseudos, which get their numbers here.
+  void add_renumbered(Expr e) {
+    if (!e->has(kHasPseudo)) return add(e->hash);
+    std::uint64_t word = static_cast<std::uint64_t>(e->op) |
+                         static_cast<std::uint64_t>(e->mode) << 8 | std::uint64_t{e->flags} << 16;
+    if (e->is_reg()) {
+      std::uint32_t& number = numbers_[e->unit() - kFirstPseudo];
+      if (number == 0) number = ++count_;
+      return add(word | std::uint64_t{number} << 32);
+    }
+    add(word | std::uint64_t{e->arity} << 32);
+    if (e->op == Op::Builtin || e->op == Op::Asm || e->op == Op::AsmOperand) {
+      add(XXH3_64bits(e->name().data(), e->name().size()));
+    } else if (e->value != 0) {
+      add(static_cast<std::uint64_t>(e->value));
+    }
+    for (const Expr operand : e->operands()) add_renumbered(operand);
+  }
+
+  Hash result() const {
+    const XXH128_hash_t hash = XXH3_128bits(words_.data(), words_.size() * sizeof(std::uint64_t));
+    return {hash.low64, hash.high64};
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::vector<std::uint32_t> numbers_;
+  std::uint32_t count_ = 0;
+};
+
+Hash hash_of(const Function& fn, bool renumber) {
+  Digest digest(fn);
+  const Properties& p = fn.properties();
+  digest.add(static_cast<unsigned>(p.stage) | (p.calls_setjmp ? 4U : 0U) |
+             (p.frame_pointer ? 8U : 0U) | fn.slots().size() << 8);
+  for (const Slot& slot : fn.slots()) {
+    digest.add(static_cast<std::uint64_t>(slot.size) << 2 | static_cast<unsigned>(slot.kind));
+    digest.add(static_cast<std::uint64_t>(slot.offset) << 32 |
+               static_cast<std::uint32_t>(slot.align));
+  }
+  for (const Label label : fn.labels()) {
+    const Block& block = fn.block(label);
+    digest.add(block.size() | std::uint64_t{block.marks} << 32 |
+               std::uint64_t{block.target_count} << 40);
+    if (block.address) digest.add(block.address->hash);
+    for (const Label target : fn.targets(label)) digest.add(target);
+    for (const Insn& insn : fn.insns(label)) {
+      if (renumber) {
+        digest.add_renumbered(insn.rtl);
+      } else {
+        digest.add(insn.rtl->hash);
+      }
+    }
+  }
+  return digest.result();
+}
+
+}  // namespace
+
+Hash exact_hash(const Function& fn) { return hash_of(fn, !fn.assigned()); }
+
+Hash equivalent_hash(const Function& fn) {
+  if (!fn.assigned()) return exact_hash(fn);
+  Function renamed = fn;
+  Editor edit(renamed);
+  rename_live_ranges(edit);
+  return hash_of(renamed, true);
+}
+
+}  // namespace rtlcc::rtl

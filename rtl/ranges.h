@@ -1,0 +1,13 @@
+// Undoing register assignment, so that live ranges can be compared or placed anew.
+#pragma once
+
+#include "rtl/editor.h"
+
+namespace rtlcc::rtl {
+
+// Gives each live range of a machine register a new pseudo, unless a calling convention or an asm
+// statement pins it. Returns the register that each new pseudo replaced, in the pseudos' order,
+// which is that of their first appearance. The caller commits.
+std::vector<Expr> rename_live_ranges(Editor& edit);
+
+}  // namespace rtlcc::rtl
