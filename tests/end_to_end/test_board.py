@@ -43,7 +43,9 @@ def children_of(process: int) -> list[int]:
     return [int(word) for word in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
 
 
-class Board(test_run.RunTest):
+class BoardTest(test_run.RunTest):
+    """Starts the server. `on_board` holds the options that reach it."""
+
     def setUp(self) -> None:
         super().setUp()
         self.board = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -65,6 +67,8 @@ class Board(test_run.RunTest):
         self.on_board = ["--board", f"{getpass.getuser()}@127.0.0.1", "--ssh-config", "ssh_config"]
         self.write("p.c", test_run.WORK)
 
+
+class Board(BoardTest):
     def test_counts_are_those_of_the_emulator(self) -> None:
         _, here = self.count("-O1", "-DLEAVE=exit(5)", "p.c")
         done, there = self.count(*self.on_board, "--repeat=2", "-O1", "-DLEAVE=exit(5)", "p.c")
