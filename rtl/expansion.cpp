@@ -62,6 +62,18 @@ Expr Expansion::operand_to_load(Expr effect) const {
   return operands.empty() ? nullptr : operands.front();
 }
 
+// Assignments to registers that no one instruction makes together.
+void Expansion::emit_one_by_one(Expr effect) {
+  if (effect->op != Op::Parallel) return fail();
+  std::vector<Expr> copies;
+  for (const Expr part : effect->operands()) {
+    if (!part->sets_register()) return fail();
+    copies.push_back(set(part->destination(), temporary(part->source()->mode)));
+    emit(set(copies.back()->source(), part->source()));
+  }
+  for (const Expr copy : copies) emit(copy);
+}
+
 void Expansion::emit(Expr effect) {
   if (!ok_) return;
   if (target_.legal(effect)) return rtls_.push_back(effect);
@@ -72,7 +84,7 @@ void Expansion::emit(Expr effect) {
     return emit(set(effect->destination(), convert(Op::Trunc, effect->source()->mode, wide)));
   }
   const Expr operand = operand_to_load(effect);
-  if (!operand) return fail();
+  if (!operand) return emit_one_by_one(effect);
   emit(replace_operand(effect, operand, in_register(operand)));
 }
 

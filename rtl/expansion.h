@@ -28,6 +28,7 @@ class Expansion {
 
  private:
   Expr operand_to_load(Expr effect) const;
+  void emit_one_by_one(Expr effect);
 
   const Target& target_;
   Supply supply_;

@@ -100,7 +100,9 @@ class FrameLayout {
       const Slot& slot = fn_.slots()[i];
       if (weights[i] == 0) continue;
       if (slot.kind == SlotKind::Outgoing) {
-        outgoing_ = std::max(outgoing_, round_up(slot.size, machine_.stack_align));
+        // What alloca hands out starts just above them.
+        outgoing_ =
+            std::max(outgoing_, round_up(slot.size, base_ == sp_ ? 1 : machine_.stack_align));
       } else if (slot.kind == SlotKind::Incoming) {
         request.variadic_bytes = std::max<std::int64_t>(request.variadic_bytes, -slot.offset);
       } else {

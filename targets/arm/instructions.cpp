@@ -13,6 +13,7 @@ using namespace rtl;
 namespace {
 
 bool keeps_stack_pointer(const Captures& c) { return !is_sp(c[0]) || is_sp(c[1]); }
+bool reads_best_as_sum(const Captures& c) { return c[2]->value != -1 && keeps_stack_pointer(c); }
 bool fills_cleared_bits(const Captures& c) {
   return inserted_bits(c[3]) == ~static_cast<std::uint32_t>(c[2]->value);
 }
@@ -42,7 +43,7 @@ constexpr Rule kMoves[] = {
 };
 
 constexpr Rule kArithmetic[] = {
-    {"b0 = b1 + I2", "add %0, %1, %2", 1, kAdd, "", keeps_stack_pointer},
+    {"b0 = b1 + I2", "add %0, %1, %2", 1, kAdd, "", reads_best_as_sum},
     {"b0 = b1 + N2", "sub %0, %1, %n2", 1, kAdd, "", keeps_stack_pointer},
     {"b0 = b1 + r2", "add %0, %1, %2", 1, kAdd, "", keeps_stack_pointer},
     {"r0 = b1 + h2", "add %0, %1, %2", 2, kData},

@@ -128,7 +128,9 @@ class Splitter {
     return succeeded;
   }
   bool add(Expr rtl) {
-    if (!isa_.select(rtl->op == Op::If ? rtl->right() : rtl)) return false;
+    const bool predicated = rtl->op == Op::If;
+    const std::optional<Instruction> found = isa_.select(predicated ? rtl->right() : rtl);
+    if (!found || (predicated && found->form() == kPool)) return false;
     out_.push_back(rtl);
     return true;
   }

@@ -1,0 +1,1 @@
+rtlcc_tests(compulsory rtlcc_opt rtlcc_targets rtlcc_sim)

@@ -1,0 +1,1 @@
+rtlcc_tests(targets rtlcc_targets rtlcc_opt rtlcc_sim)
