@@ -38,7 +38,7 @@ study: test-packages all
 	benchmarks/study.py $(ARGS)
 
 fuzz: test-packages all
-	$(CAMPAIGN) --csmith 2000 --orders 3 $(ARGS)
+	$(CAMPAIGN) --csmith 2000 --kernels 300 --orders 3 $(ARGS)
 
 orders: test-packages all
 	$(CAMPAIGN) --levels --orders 200 --both-modes $(ARGS) benchmarks/programs/*.c

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Compiles programs under random phase orders, runs them, and explains each wrong result.
 
-The programs are C files, or come from Csmith. Each is compared with its NAME.out, or with gcc.
+The programs are C files, or come from Csmith or kernels.py. Each is compared with its NAME.out,
+or with gcc.
 
   campaign.py --csmith 100 --orders 3
   campaign.py --levels --orders 200 --both-modes benchmarks/programs/*.c
@@ -18,6 +19,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
+import kernels
 import trials
 from shrink import shrink
 from trials import Failure, Flags, Subject, Tools, run_script
@@ -80,23 +82,36 @@ def csmith_options(seed: int) -> list[str]:
     return options + [option for option, chance in chances.items() if rng.random() < chance]
 
 
-def csmith_program(tools: Tools, seed: int, corpus: Path) -> tuple[Path, bytes]:
+def write_csmith(seed: int, source: Path) -> None:
+    source.write_bytes(trials.must_succeed(["csmith", *csmith_options(seed)], cwd=source.parent))
+
+
+def write_kernels(seed: int, source: Path) -> None:
+    source.write_text(kernels.generate(seed))
+
+
+GENERATORS = {"csmith": write_csmith, "kernels": write_kernels}
+
+
+def generated_program(tools: Tools, generator: str, seed: int, corpus: Path) -> tuple[Path, bytes]:
     """The source and gcc's output, which are kept. No output if gcc's build takes over a second."""
-    source = corpus / f"csmith-{seed}.c"
+    source = corpus / f"{generator}-{seed}.c"
     answer = source.with_suffix(f".{tools.target.name}")
     if not answer.exists():
         corpus.mkdir(parents=True, exist_ok=True)
-        source.write_bytes(trials.must_succeed(["csmith", *csmith_options(seed)], cwd=corpus))
-        answer.write_bytes(trials.reference_output(tools, source, CSMITH_FLAGS, cpu_seconds=1) or b"")
+        if not source.exists():
+            GENERATORS[generator](seed, source)
+        output = trials.reference_output(tools, source, CSMITH_FLAGS, cpu_seconds=1)
+        answer.write_bytes(output or b"")
     return source, answer.read_bytes()
 
 
-def examine_csmith(tools: Tools, seed: int, plan: Plan, corpus: Path) -> Tally:
-    source, expected = csmith_program(tools, seed, corpus)
+def examine_generated(tools: Tools, generator: str, seed: int, plan: Plan, corpus: Path) -> Tally:
+    source, expected = generated_program(tools, generator, seed, corpus)
     if not expected:
         return Tally()
     configurations = plan.configurations(source.stem)
-    if not plan.levels and seed % 4 == 0:
+    if not plan.levels and (generator == "kernels" or seed % 4 == 0):
         configurations.append(random.Random(seed).choice([["-O1"], ["-O2"], ["-O2"], ["-Os"]]))
     with Subject(tools, source, expected, CSMITH_FLAGS, cpu_seconds=5) as subject:
         return examine(subject, plan, configurations)
@@ -119,6 +134,20 @@ def run_all(tasks: Iterable[Callable[[], Tally]], options: argparse.Namespace, t
         pool.shutdown(cancel_futures=True)
 
 
+def run_generated(
+    tools: Tools, generator: str, plan: Plan, options: argparse.Namespace, total: Tally
+) -> None:
+    count = getattr(options, generator)
+    wanted = total.programs + count
+    seeds = itertools.count(options.seed)
+    while total.programs < wanted and len(total.faults) < options.max_faults:
+        batch = list(itertools.islice(seeds, wanted - total.programs))
+        if batch[0] - options.seed > 20 + 2 * count:
+            raise Failure(f"gcc cannot build or run the programs in {options.corpus}")
+        tasks = [partial(examine_generated, tools, generator, s, plan, options.corpus) for s in batch]
+        run_all(tasks, options, total)
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -126,18 +155,19 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("sources", nargs="*", type=Path, metavar="FILE.c")
     add("--csmith", type=int, default=0, metavar="N", help="test N Csmith programs that end")
-    add("--seed", type=int, default=1, help="of the orders, and of the first Csmith program")
+    add("--kernels", type=int, default=0, metavar="N", help="test N programs from kernels.py")
+    add("--seed", type=int, default=1, help="of the orders, and of the first generated program")
     add("--orders", type=int, default=3, metavar="N", help="random orders for each program")
     add("--both-modes", action="store_true", help="N orders in each mode of register assignment")
     add("--levels", action="store_true", help="also -O0, -O1, -O2, -Os and -phases=bskhc")
     add("--no-shrink", action="store_true")
     add("--max-faults", type=int, default=10, metavar="N", help="stop after N faults")
-    add("--corpus", type=Path, default=trials.ROOT / "build/csmith", help="keeps Csmith's programs")
+    add("--corpus", type=Path, default=trials.ROOT / "build/corpus", help="keeps generated programs")
     add("--target", default="arm", choices=trials.TARGETS)
     add("--rtlcc", type=Path, default=trials.ROOT / "build/rtlcc")
     add("--jobs", type=int, default=1)
     options = parser.parse_args()
-    if not options.sources and not options.csmith:
+    if not options.sources and not options.csmith and not options.kernels:
         parser.error("name some C files, or give --csmith N")
     return options
 
@@ -149,13 +179,8 @@ def main() -> int:
     plan = Plan(options.orders, options.both_modes, levels, options.seed, not options.no_shrink)
     total = Tally()
     run_all([partial(examine_file, tools, s, plan) for s in options.sources], options, total)
-    wanted = total.programs + options.csmith
-    seeds = itertools.count(options.seed)
-    while total.programs < wanted and len(total.faults) < options.max_faults:
-        batch = list(itertools.islice(seeds, wanted - total.programs))
-        if batch[0] - options.seed > 20 + 2 * options.csmith:
-            raise Failure("gcc cannot build Csmith's programs; is libcsmith-dev installed?")
-        run_all([partial(examine_csmith, tools, s, plan, options.corpus) for s in batch], options, total)
+    for generator in GENERATORS:
+        run_generated(tools, generator, plan, options, total)
     print(f"\r{total.programs} programs, {total.builds} builds, {len(total.faults)} faults")
     return 1 if total.faults else 0
 

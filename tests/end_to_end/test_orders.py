@@ -4,7 +4,7 @@ import re
 import unittest
 
 import trials
-from campaign import Plan, examine_csmith, examine_file
+from campaign import Plan, examine_file, examine_generated
 from support import ARM, BENCHMARKS, RTLCC, built_targets
 
 
@@ -26,14 +26,20 @@ class Orders(unittest.TestCase):
             with self.subTest(source.name):
                 self.assertFalse(examine_file(ARM, source, plan).faults)
 
-    def test_csmith(self) -> None:
+    def check_generated(self, generator: str, on_arm: int, elsewhere: int) -> None:
         tallies = [
-            examine_csmith(tools, seed, Plan(), RTLCC.parent / "csmith")
+            examine_generated(tools, generator, 1 + seed, Plan(), RTLCC.parent / "corpus")
             for tools in built_targets()
-            for seed in range(1, 21 if tools.target == ARM.target else 6)
+            for seed in range(on_arm if tools.target == ARM.target else elsewhere)
         ]
         self.assertFalse([fault for tally in tallies for fault in tally.faults])
-        self.assertGreaterEqual(sum(tally.programs for tally in tallies), 12)
+        self.assertGreater(sum(tally.programs for tally in tallies), 0.7 * len(tallies))
+
+    def test_csmith(self) -> None:
+        self.check_generated("csmith", 16, 4)
+
+    def test_kernels(self) -> None:
+        self.check_generated("kernels", 4, 2)
 
     def test_every_phase_is_active_on_some_benchmark(self) -> None:
         active: set[str] = set()

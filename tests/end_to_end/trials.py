@@ -19,7 +19,7 @@ from harness import TARGETS, Command, Failure, Target, run_script  # noqa: E402
 __all__ = ["ROOT", "TARGETS", "Command", "Failure", "Target", "run_script"]
 
 PHASES = "bcdghijklnoqrsu"
-EXTRA_PHASES = "pm"
+EXTRA_PHASES = "amp"
 LONGEST_SEQUENCE = 60
 LEVELS = (["-O0"], ["-O1"], ["-phases=bskhc"], ["-O2"], ["-Os"])
 Flags = list[str]
