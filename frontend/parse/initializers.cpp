@@ -253,7 +253,8 @@ void InitializerParser::note_length(const Initializer& array, std::int64_t lengt
     length_ = std::max(length_, length);
     return;
   }
-  if (object_.type->is_array() || offset + object_.type->align() <= object_.type->size()) {
+  const bool at_end = offset + object_.type->align() > object_.type->size();
+  if (object_.type->is_array() || !(at_end || object_.type->kind == Kind::Union)) {
     diagnostics_.error(parser_.here(),
                        "only a flexible array at the end of the whole object can be initialized");
   }
