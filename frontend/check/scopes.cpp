@@ -341,6 +341,12 @@ void Scopes::resolve_aliases() {
     entity->owner = found->second;
     entity->is_aliased = found->second->is_aliased = true;
   }
+  for (const Entity* entity : unit_.statics) {
+    std::size_t steps = 0;
+    for (const Entity* at = entity; at->owner != nullptr; at = at->owner) {
+      if (++steps > definitions.size()) diagnostics_.error(entity->at, "the aliases of '{}' form a cycle", entity->spelling());
+    }
+  }
 }
 
 void Scopes::finish_unit() {

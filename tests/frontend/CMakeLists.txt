@@ -1,0 +1,1 @@
+rtlcc_tests(frontend rtlcc_frontend rtlcc_targets)
