@@ -344,7 +344,8 @@ void Scopes::resolve_aliases() {
   for (const Entity* entity : unit_.statics) {
     std::size_t steps = 0;
     for (const Entity* at = entity; at->owner != nullptr; at = at->owner) {
-      if (++steps > definitions.size()) diagnostics_.error(entity->at, "the aliases of '{}' form a cycle", entity->spelling());
+      if (++steps > definitions.size())
+        diagnostics_.error(entity->at, "the aliases of '{}' form a cycle", entity->spelling());
     }
   }
 }

@@ -20,17 +20,19 @@ using Catch::Matchers::StartsWith;
 using frontend::Options;
 using rtl::Op;
 
-rtl::Module compile(const std::string& text, const Options& options = {}, const frontend::WarningSink& warn = {},
-                    std::string_view file = "test.c") {
+rtl::Module compile(const std::string& text, const Options& options = {},
+                    const frontend::WarningSink& warn = {}, std::string_view file = "test.c") {
   return frontend::compile(text, file, *targets::find_target("arm"), options, warn);
 }
 
 // Compiles on a stack of the size that the frontend asks for.
-std::string first_message(const std::string& text, const Options& options = {}, std::string_view file = "test.c") {
+std::string first_message(const std::string& text, const Options& options = {},
+                          std::string_view file = "test.c") {
   std::vector<std::string> messages;
   auto work = [&] {
     try {
-      compile(text, options, [&](std::string_view warning) { messages.emplace_back(warning); }, file);
+      compile(
+          text, options, [&](std::string_view warning) { messages.emplace_back(warning); }, file);
     } catch (const InputError& error) {
       messages = {error.what()};
     }
@@ -68,7 +70,8 @@ std::vector<rtl::Expr> nodes(Op op, const std::string& text, const Options& opti
   return found;
 }
 
-rtl::Expr access(const std::string& declarations, const std::string& lvalue, const Options& options = {}) {
+rtl::Expr access(const std::string& declarations, const std::string& lvalue,
+                 const Options& options = {}) {
   return nodes(Op::Mem, declarations + "; int f(void) { return " + lvalue + "; }", options).back();
 }
 
@@ -81,10 +84,12 @@ TEST_CASE("each program in diagnostics.txt gets its message") {
     if (line.empty() || line.starts_with("--")) continue;
     const std::size_t arrow = line.find(" ==> ");
     std::string program = line.substr(0, arrow);
-    for (std::size_t at = 0; (at = program.find("\\n")) != std::string::npos;) program.replace(at, 2, "\n");
+    for (std::size_t at = 0; (at = program.find("\\n")) != std::string::npos;)
+      program.replace(at, 2, "\n");
     const std::string expected = line.substr(arrow + 5);
     INFO(program);
-    CHECK_THAT(first_message(program), StartsWith(expected == "ok" ? expected : "test.c:" + expected));
+    CHECK_THAT(first_message(program),
+               StartsWith(expected == "ok" ? expected : "test.c:" + expected));
     ++cases;
   }
   CHECK(cases > 100);
@@ -95,7 +100,8 @@ TEST_CASE("a message quotes the source's own line, which the preprocessor has sq
         "spaced.txt:1:27: error: 'y' is undeclared\n"
         "int   x = 1 + /* which */ y;\n"
         "                          ^");
-  CHECK(first_message("\tlong z = y;") == "test.c:1:11: error: 'y' is undeclared\n\tlong z = y;\n\t         ^");
+  CHECK(first_message("\tlong z = y;") ==
+        "test.c:1:11: error: 'y' is undeclared\n\tlong z = y;\n\t         ^");
 }
 
 TEST_CASE("a byte-order mark, CRLF and Latin-1 comments are accepted") {
@@ -108,38 +114,43 @@ TEST_CASE("options silence warnings, or make errors of them") {
   CHECK(first_message(text, {.disabled_warnings = {"int-conversion"}}) == "ok");
   CHECK_THAT(first_message(text, {.warnings_are_errors = true}), Contains("error:"));
   CHECK_THAT(first_message(text, {.error_warnings = {"int-conversion"}}), Contains("error:"));
-  CHECK(first_message("int restrict, typeof; f() { g(); }", {frontend::Standard::C89, false}) == "ok");
+  CHECK(first_message("int restrict, typeof; f() { g(); }", {frontend::Standard::C89, false}) ==
+        "ok");
 }
 
 TEST_CASE("nesting is accepted up to the limit and refused beyond it") {
   struct Shape {
     std::string_view before, open, middle, close, after;
   };
-  const Shape shape = GENERATE(Shape{"int f(int x) { return ", "(", "x", ")", "; }"},
-                               Shape{"int f(int x) { return ", "- ", "x", "", "; }"},
-                               Shape{"int f(int x) { return ", "x ? 1 : ", "x", "", "; }"},
-                               Shape{"int f(int x) { return ", "f(", "x", ")", "; }"},
-                               Shape{"void f(int x) { ", "while (x) ", ";", "", "}"},
-                               Shape{"void f(void) ", "{", "", "}", ""},
-                               Shape{"int ", "*", "p", "", ";"},
-                               Shape{"int ", "(", "p", ")", ";"},
-                               Shape{"int x = ", "{", "1", "}", ";"},
-                               Shape{"", "struct { ", "int x;", "} s;", ""});
+  const Shape shape =
+      GENERATE(Shape{"int f(int x) { return ", "(", "x", ")", "; }"},
+               Shape{"int f(int x) { return ", "- ", "x", "", "; }"},
+               Shape{"int f(int x) { return ", "x ? 1 : ", "x", "", "; }"},
+               Shape{"int f(int x) { return ", "f(", "x", ")", "; }"},
+               Shape{"void f(int x) { ", "while (x) ", ";", "", "}"},
+               Shape{"void f(void) ", "{", "", "}", ""}, Shape{"int ", "*", "p", "", ";"},
+               Shape{"int ", "(", "p", ")", ";"}, Shape{"int x = ", "{", "1", "}", ";"},
+               Shape{"", "struct { ", "int x;", "} s;", ""});
   const auto nested = [&](int depth) {
-    return std::string(shape.before) + repeat(shape.open, depth) + std::string(shape.middle) + repeat(shape.close, depth) + std::string(shape.after);
+    return std::string(shape.before) + repeat(shape.open, depth) + std::string(shape.middle) +
+           repeat(shape.close, depth) + std::string(shape.after);
   };
   INFO(nested(2));
   CHECK(first_message(nested(frontend::kMaxNesting - 10)) == "ok");
-  CHECK_THAT(first_message(nested(frontend::kMaxNesting + 10)), Contains("nesting is deeper than the limit"));
+  CHECK_THAT(first_message(nested(frontend::kMaxNesting + 10)),
+             Contains("nesting is deeper than the limit"));
 }
 
 TEST_CASE("long chains are not nesting") {
   const int many = 2 * frontend::kMaxNesting;
-  CHECK(first_message("int f(int x) { " + repeat("if (x) return 1; else ", many) + "return 0; }") == "ok");
+  CHECK(first_message("int f(int x) { " + repeat("if (x) return 1; else ", many) + "return 0; }") ==
+        "ok");
   std::string cases;
   for (int i = 0; i < many; ++i) cases += "case " + std::to_string(i) + ": ";
   CHECK(first_message("void f(int x) { switch (x) " + cases + "; }") == "ok");
-  const auto chain = [](int terms) { return "int f(int x) { return x" + repeat(" && x", terms) + "; }"; };
+  const auto chain = [](int terms) {
+    return "int f(int x) { return x" + repeat(" && x", terms) + "; }";
+  };
   CHECK(first_message(chain(frontend::kMaxExpressionDepth)) == "ok");
   CHECK_THAT(first_message(chain(frontend::kMaxExpressionDepth + 1)), Contains("operators deep"));
 }
@@ -147,7 +158,8 @@ TEST_CASE("long chains are not nesting") {
 TEST_CASE("objects past the limits are refused") {
   CHECK_THAT(first_message("char a[1 << 30] = {[1 << 29] = 1};"), Contains("limit"));
   CHECK_THAT(first_message("char a[1 << 30] = {[0 ... 1 << 29] = 1};"), Contains("more than"));
-  CHECK_THAT(first_message("void g(char *); void f(void) { char a[2000000000]; g(a); }"), Contains("limit"));
+  CHECK_THAT(first_message("void g(char *); void f(void) { char a[2000000000]; g(a); }"),
+             Contains("limit"));
 }
 
 TEST_CASE("references carry the type, member and object that the source gives") {
@@ -173,12 +185,14 @@ TEST_CASE("references carry the type, member and object that the source gives") 
 
 TEST_CASE("references carry their flags") {
   CHECK(access("volatile int *p", "*p")->flags == rtl::kVolatile);
-  CHECK(access("struct __attribute__((packed)) { char c; int a[2]; } *p", "p->a[1]")->flags == rtl::kUnaligned);
+  CHECK(access("struct __attribute__((packed)) { char c; int a[2]; } *p", "p->a[1]")->flags ==
+        rtl::kUnaligned);
   CHECK(access("extern const int a[4]", "a[3]")->flags == (rtl::kReadOnly | rtl::kInBounds));
   CHECK(access("extern int a[4]", "a[4]")->flags == 0);
   CHECK(access("const int *p", "*p")->flags == 0);
   CHECK(nodes(Op::Mem, "const int a[] = {1, 2}; int f(void) { return a[1]; }").empty());
-  CHECK(nodes(Op::Mem, "const int a __attribute__((weak)) = 1; int f(void) { return a; }").size() == 1);
+  CHECK(nodes(Op::Mem, "const int a __attribute__((weak)) = 1; int f(void) { return a; }").size() ==
+        1);
 }
 
 TEST_CASE("only signed arithmetic is marked as not overflowing") {
@@ -196,7 +210,10 @@ TEST_CASE("calls say what is known of the callee") {
   CHECK(nodes(Op::Call, text, {.builtins = false}).at(0)->flags == 0);
   CHECK(nodes(Op::Call, "double fabs(double); double f(double x) { return fabs(x); }").empty());
   CHECK(nodes(Op::Return, "void abort(void); void f(void) { abort(); }").empty());
-  CHECK(compile("int _setjmp(void *); void f(void) { _setjmp(0); }").functions.at(0).body.properties().calls_setjmp);
+  CHECK(compile("int _setjmp(void *); void f(void) { _setjmp(0); }")
+            .functions.at(0)
+            .body.properties()
+            .calls_setjmp);
 }
 
 TEST_CASE("dense cases get a table, and sparse ones do not") {
@@ -219,7 +236,8 @@ TEST_CASE("only what the program reaches is lowered") {
       int f(int i) { return (0 ? dead() : table[i]()) + offered(); })";
   const auto names = [&](const Options& options) {
     std::string all;
-    for (const rtl::Definition& d : compile(text, options).functions) all += std::string(d.body.name()) + (d.inline_only ? "? " : " ");
+    for (const rtl::Definition& d : compile(text, options).functions)
+      all += std::string(d.body.name()) + (d.inline_only ? "? " : " ");
     return all;
   };
   CHECK(names({}) == "in_table f ");
@@ -231,7 +249,9 @@ TEST_CASE("relocations and bindings follow the options") {
   using frontend::Position;
   using rtl::Relocation;
   const auto relocation = [](const std::string& declaration, Position position) {
-    return nodes(Op::Symbol, declaration + "; int f(void) { return x; }", {.position = position}).at(0)->relocation();
+    return nodes(Op::Symbol, declaration + "; int f(void) { return x; }", {.position = position})
+        .at(0)
+        ->relocation();
   };
   CHECK(relocation("int x", Position::Fixed) == Relocation::Absolute);
   CHECK(relocation("int x", Position::Executable) == Relocation::PcRelative);
@@ -240,6 +260,7 @@ TEST_CASE("relocations and bindings follow the options") {
   CHECK(relocation("static int x", Position::Shared) == Relocation::PcRelative);
   CHECK(relocation("extern __thread int x", Position::Fixed) == Relocation::TlsInitialExec);
   CHECK(compile("int x;").variables.at(0).linkage.binding == rtl::Binding::Global);
-  CHECK(compile("int x;", {.common = true}).variables.at(0).linkage.binding == rtl::Binding::Common);
+  CHECK(compile("int x;", {.common = true}).variables.at(0).linkage.binding ==
+        rtl::Binding::Common);
   CHECK(compile("int x = (char)-1 < 0;", {.char_is_signed = true}).variables.at(0).bytes == "\1");
 }
