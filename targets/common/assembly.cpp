@@ -256,6 +256,7 @@ void ElfBackend::emit_function(const Definition& definition, const EmitOptions& 
 
 void ElfBackend::emit_end(const Module& module, const EmitOptions& options,
                           std::string& out) const {
+  emit_routines(module, out);
   for (const Variable& variable : module.variables) write_variable(variable, options, out);
   for (const Declaration& declaration : module.declarations) {
     const std::string name = symbol_text(declaration.name);

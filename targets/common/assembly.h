@@ -71,6 +71,9 @@ class ElfBackend : public rtl::Backend {
  protected:
   virtual std::string preamble(const rtl::EmitOptions& options) const = 0;
 
+  // Writes the routines that the module needs and the runtime lacks.
+  virtual void emit_routines(const rtl::Module&, std::string&) const {}
+
   // Writes the alignment that the code needs, then `heading`, then the body.
   virtual void emit_body(const rtl::Function& fn, const rtl::EmitOptions& options,
                          const CounterMap& counters, std::string_view heading,

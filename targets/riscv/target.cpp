@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "targets/riscv/atomics.h"
 #include "targets/riscv/convention.h"
 #include "targets/riscv/expand.h"
 #include "targets/riscv/layout.h"
@@ -106,6 +107,9 @@ class RiscV final : public Target, public ElfBackend {
  private:
   std::string preamble(const EmitOptions& options) const override {
     return options.position_independent ? "\t.option pic\n" : "\t.option nopic\n";
+  }
+  void emit_routines(const Module& module, std::string& out) const override {
+    write_atomic_routines(module, out);
   }
   void emit_body(const Function& fn, const EmitOptions& options, const CounterMap& counters,
                  std::string_view heading, std::string& out) const override {
