@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <filesystem>
 
 #include "driver/cc_flags.h"
 #include "sim/files.h"
@@ -327,6 +328,8 @@ class Parser {
       options_.query = argument_;
     } else if (find_pattern(kDebugFlags, argument_)) {
       options_.emit.debug = !is("-g0") && !is("-ggdb0");
+      std::error_code ignored;
+      options_.emit.directory = std::filesystem::current_path(ignored);
     } else {
       return false;
     }

@@ -40,7 +40,11 @@ struct EmitOptions {
   bool function_sections = false;
   bool data_sections = false;
   bool position_independent = false;
+  std::string directory;  // For a debugger: where the module's relative file names start.
 };
+
+// In Node::flags of a Switch: its table may not hold addresses.
+inline constexpr Flags kRelativeTable = 1;
 
 // What the finishing steps may count on.
 struct Features {
@@ -95,9 +99,7 @@ class Backend {
 
   // Measuring and emission, of finished functions. Each emit_ appends assembly text to `out`.
 
-  // Of the options, only position independence changes the result.
-  virtual Measure measure(const Function& fn, const EmitOptions& options) const = 0;
-  Measure measure(const Function& fn) const { return measure(fn, {}); }
+  virtual Measure measure(const Function& fn) const = 0;
 
   virtual void emit_start(const Module& module, const EmitOptions& options,
                           std::string& out) const = 0;

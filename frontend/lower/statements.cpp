@@ -85,8 +85,8 @@ void FunctionLowering::switch_statement(const Statement& s) {
   for (const Case& range : s.cases->ranges)
     ranges.push_back({range.low, range.high, label_of(*range.label)});
   const Label otherwise = s.cases->otherwise != nullptr ? label_of(*s.cases->otherwise) : done;
-  dispatch(out_, arithmetic_, types_, {s.expression->type, value(*s.expression)}, ranges,
-           otherwise);
+  dispatch(out_, arithmetic_, types_, {s.expression->type, value(*s.expression)}, ranges, otherwise,
+           unit_.options.position != Position::Fixed);
   const Label outer_break = std::exchange(break_, done);
   statement(*s.body);
   break_ = outer_break;

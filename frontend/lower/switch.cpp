@@ -1,6 +1,8 @@
 // Groups dense cases into jump tables, and searches the groups by a balanced tree of comparisons.
 #include "frontend/lower/switch.h"
 
+#include "rtl/backend.h"
+
 namespace rtlcc::frontend {
 namespace {
 
@@ -52,14 +54,15 @@ std::vector<Cluster> clusters_of(std::span<const CaseRange> ranges) {
 class Dispatcher {
  public:
   Dispatcher(Emitter& out, Arithmetic& arithmetic, const Types& types, const TypedValue& selector,
-             Label otherwise)
+             Label otherwise, bool position_independent)
       : out_(out),
         arithmetic_(arithmetic),
         types_(types),
         type_(selector.type),
         bits_(types.integer(type_->size(), false)),
         value_(selector.value),
-        otherwise_(otherwise) {}
+        otherwise_(otherwise),
+        table_flags_(position_independent ? rtl::kRelativeTable : 0) {}
 
   // The selector is known to be from `least` to `most`.
   void search(std::span<const Cluster> clusters, std::int64_t least, std::int64_t most) {
@@ -122,7 +125,7 @@ class Dispatcher {
     }
     const Expr word =
         arithmetic_.convert(index, types_.integer(bits_->size(), true), types_.size_type()).low;
-    out_.leave(rtl::make(Op::Switch, Mode::Void, {out_.in_register(word)}), targets);
+    out_.leave(rtl::make(Op::Switch, Mode::Void, {out_.in_register(word)}, table_flags_), targets);
     if (!is_last) out_.place(outside);
   }
 
@@ -133,6 +136,7 @@ class Dispatcher {
   const Type* bits_;  // The unsigned type of the same size.
   Value value_;
   Label otherwise_;
+  rtl::Flags table_flags_;
 };
 
 bool is_constant(const Value& v) {
@@ -142,7 +146,7 @@ bool is_constant(const Value& v) {
 }  // namespace
 
 void dispatch(Emitter& out, Arithmetic& arithmetic, const Types& types, const TypedValue& selector,
-              std::span<const CaseRange> ranges, Label otherwise) {
+              std::span<const CaseRange> ranges, Label otherwise, bool position_independent) {
   const std::vector<CaseRange> cases = joined(ranges, otherwise);
   std::vector<Cluster> clusters;
   if (is_constant(selector.value)) {  // Without tables, all the tests fold.
@@ -153,7 +157,7 @@ void dispatch(Emitter& out, Arithmetic& arithmetic, const Types& types, const Ty
   const Type* type = selector.type;
   const std::int64_t least =
       type->is_signed ? type->wrap(std::uint64_t{1} << (type->precision - 1)) : 0;
-  Dispatcher(out, arithmetic, types, selector, otherwise)
+  Dispatcher(out, arithmetic, types, selector, otherwise, position_independent)
       .search(clusters, least, type->wrap(~least));
 }
 

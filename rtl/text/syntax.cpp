@@ -1,6 +1,8 @@
 // The table of operators behind rtl/text/syntax.h.
 #include "rtl/text/syntax.h"
 
+#include "rtl/backend.h"
+
 namespace rtlcc::rtl::text {
 namespace {
 
@@ -123,7 +125,9 @@ std::span<const FlagName> flag_names(Op op) {
       {kConstCall, "const"}, {kPureCall, "pure"}, {kLibrary, "library"}, {kHelper, "helper"}};
   static constexpr FlagName kOfOperand[] = {{kInput, "input"}, {kOutput, "output"}};
   static constexpr FlagName kOfSymbol[] = {{kWeak, "weak"}};
+  static constexpr FlagName kOfSwitch[] = {{kRelativeTable, "relative"}};
   switch (op) {
+    case Op::Switch: return kOfSwitch;
     case Op::Mem: return kOfMemory;
     case Op::Asm:
     case Op::Builtin: return kOfOpaque;

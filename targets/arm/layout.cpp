@@ -33,12 +33,11 @@ bool may_use_pool(Expr rtl) { return rtl->sets_register() && !rtl->source()->has
 
 }  // namespace
 
-Layout::Layout(const InstructionSet& isa, const Function& fn, const CounterMap& counters,
-               bool position_independent)
+Layout::Layout(const InstructionSet& isa, const Function& fn, const CounterMap& counters)
     : isa_(isa),
       fn_(fn),
       counters_(counters),
-      position_independent_(position_independent),
+
       placed_(fn.insns().size()),
       starts_(fn.block_count() + 1) {
   for (const Label block : fn.labels()) size_block(block);
@@ -98,7 +97,7 @@ void Layout::size_exit(Label block) {
     const auto cases = static_cast<std::uint32_t>(fn_.targets(block).size());
     placed.bytes = isa_.thumb() ? 4 + round_up(cases, 2) : 8 + 4 * cases;
     placed.encoding = isa_.thumb() ? Encoding::Narrow : Encoding::Usual;
-    if (!isa_.thumb() && position_independent_) {
+    if (!isa_.thumb() && fn_.insns(block).back().rtl->flags & kRelativeTable) {
       placed.encoding = Encoding::Far;
       placed.instructions = 2;
     }

@@ -38,8 +38,7 @@ struct Pool {
 
 class Layout {
  public:
-  Layout(const InstructionSet& isa, const rtl::Function& fn, const CounterMap& counters,
-         bool position_independent);
+  Layout(const InstructionSet& isa, const rtl::Function& fn, const CounterMap& counters);
 
   const Placed& operator[](rtl::InsnId id) const { return placed_[id]; }
   std::span<const Pool> pools() const { return pools_; }
@@ -71,7 +70,7 @@ class Layout {
   const InstructionSet& isa_;
   const rtl::Function& fn_;
   const CounterMap& counters_;
-  bool position_independent_;
+
   std::vector<Placed> placed_;
   std::vector<std::uint32_t> starts_;  // Of each block, and of the function's end.
   std::vector<Load> loads_;

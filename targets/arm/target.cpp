@@ -130,9 +130,9 @@ class Arm final : public Target, public ElfBackend {
     return fuse_transfers(rtls, isa_.thumb());
   }
 
-  Measure measure(const Function& fn, const EmitOptions& options) const override {
+  Measure measure(const Function& fn) const override {
     const CounterMap none;
-    const Layout layout(isa_, fn, none, options.position_independent);
+    const Layout layout(isa_, fn, none);
     std::vector<std::uint16_t> instructions(fn.insns().size());
     for (const InsnId id : fn.insn_ids()) instructions[id] = layout[id].instructions;
     return make_measure(fn, std::move(instructions), layout.bytes());

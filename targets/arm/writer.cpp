@@ -239,7 +239,7 @@ class Writer final : public BodyWriter {
 
 void write_body(const InstructionSet& isa, const Function& fn, const EmitOptions& options,
                 const CounterMap& counters, std::string_view heading, std::string& out) {
-  const Layout layout(isa, fn, counters, options.position_independent);
+  const Layout layout(isa, fn, counters);
   out += isa.thumb() && !layout.has_literals() ? "\t.balign 2\n" : "\t.balign 4\n";
   if (isa.thumb()) out += "\t.thumb_func\n";
   out += heading;

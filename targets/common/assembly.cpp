@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "rtl/error.h"
+#include "targets/common/debug_info.h"
 #include "targets/common/pattern.h"
 
 namespace rtlcc::targets {
@@ -122,6 +123,15 @@ void write_variable(const Variable& v, const EmitOptions& options, std::string& 
   write_bytes(v, at, v.size, out);
 }
 
+// What makes a label private to a function.
+std::string label_suffix(const Function& fn) {
+  std::string suffix = ".";
+  for (const char c : fn.name()) {
+    suffix += is_name_character(c) ? std::string(1, c) : fmt::format(".{}.", int{c});
+  }
+  return suffix;
+}
+
 std::pair<std::uint32_t, std::uint32_t> place(const Counter& c) { return {c.block, c.position}; }
 
 }  // namespace
@@ -147,11 +157,7 @@ std::span<const Counter> CounterMap::before(const Function& fn, Label block,
 }
 
 BodyWriter::BodyWriter(const Function& fn, const CounterMap& counters, std::string& out)
-    : fn_(fn), counters_(counters), out_(out), label_suffix_(".") {
-  for (const char c : fn.name()) {
-    label_suffix_ += is_name_character(c) ? std::string(1, c) : fmt::format(".{}.", int{c});
-  }
-}
+    : fn_(fn), counters_(counters), out_(out), label_suffix_(label_suffix(fn)) {}
 
 std::string BodyWriter::label(char kind, std::size_t number) const {
   return std::string(".L") + kind + std::to_string(number) + label_suffix_;
@@ -221,6 +227,8 @@ void ElfBackend::emit_start(const Module& module, const EmitOptions& options,
     for (std::size_t i = 0; i < module.files.size(); ++i) {
       out += fmt::format("\t.file {} {}\n", i + 1, quoted(module.files[i]));
     }
+    open_debug_unit(quoted(module.files.empty() ? "" : module.files.front()),
+                    quoted(options.directory), bytes_of(module.target->machine().word), out);
   }
   out += "\t.text\n";
   for (const std::string& text : module.assembly) out += text + '\n';
@@ -245,11 +253,16 @@ void ElfBackend::emit_function(const Definition& definition, const EmitOptions& 
   if (options.debug) {
     const Origin origin = definition.origin;
     if (origin.line != 0) heading += fmt::format("\t.loc {} {}\n", origin.file + 1, origin.line);
-    heading += "\t.cfi_startproc\n";
+    heading += ".Lstart" + label_suffix(fn) + ":\n\t.cfi_startproc\n";
   }
   emit_body(fn, options, CounterMap(instrumentation), heading, out);
-  if (options.debug) out += "\t.cfi_endproc\n";
   out += fmt::format("\t.size {0}, .-{0}\n", name);
+  if (options.debug) {
+    const std::string suffix = label_suffix(fn);
+    out += "\t.cfi_endproc\n.Lend" + suffix + ":\n";
+    describe_function(quoted(fn.name()), ".Lstart" + suffix, ".Lend" + suffix,
+                      bytes_of(fn.target().machine().word), out);
+  }
   write_hook("init_array", definition.constructor, fn, out);
   write_hook("fini_array", definition.destructor, fn, out);
 }
@@ -264,6 +277,7 @@ void ElfBackend::emit_end(const Module& module, const EmitOptions& options,
     if (declaration.alias_of.empty()) continue;
     out += fmt::format("\t.set {}, {}\n", name, symbol_text(declaration.alias_of));
   }
+  if (options.debug) close_debug_unit(bytes_of(module.target->machine().word), out);
   write_section(".note.GNU-stack", "\"\",%progbits", out);
 }
 

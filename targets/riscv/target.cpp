@@ -97,7 +97,7 @@ class RiscV final : public Target, public ElfBackend {
     return Layout(fn).far_branches();
   }
 
-  Measure measure(const Function& fn, const EmitOptions&) const override {
+  Measure measure(const Function& fn) const override {
     const Layout layout(fn);
     std::vector<std::uint16_t> instructions(fn.insns().size());
     for (const InsnId id : fn.insn_ids()) instructions[id] = layout.instructions(id);
