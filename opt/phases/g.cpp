@@ -53,6 +53,7 @@ class Unrolling {
 
     edit_.set_fallthrough(in(half, test_block_),
                           test_.stay == header ? header : in(half, test_.stay));
+    retag_test();
     edit_.redirect(latch, header, in(half, header));
     edit_.mark(in(half, header), kUnrolled);
     if (peels) {
@@ -91,6 +92,13 @@ class Unrolling {
       }
     }
     return copy;
+  }
+
+  // The test now runs half as often, so the estimator must not take it for the one that it was.
+  void retag_test() {
+    Insn test = body_.fn.insns(test_block_).back();
+    test.origin.tag += 0x2000;
+    edit_.set_exit(test_block_, test, body_.fn.targets(test_block_));
   }
 
   // The new branch is told from the test that it derives from by the top bit of its tag.

@@ -29,6 +29,11 @@ class Abstraction {
         if (plain && from != block && !body(from).empty() && fn_.cfg().reachable(from))
           sources.push_back(from);
       }
+      // Merging a loop's end with its way in saves no time, and hides its induction variables.
+      if (goal_ == Goal::Speed && fn_.loops().is_header(block)) {
+        std::erase_if(sources,
+                      [&](Label from) { return !fn_.dominators().dominates(block, from); });
+      }
       cross_jump(sources, goal_ == Goal::Size);
     }
     cross_jump(ending, true);
