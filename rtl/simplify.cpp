@@ -253,7 +253,7 @@ Expr extension(Op op, Mode mode, Expr a) {
     const int count = static_cast<int>(right_bits(whole));
     if (count > spare) return whole;
     if (is_narrow(a->mode))
-      return build(Op::Shr, shift(Op::Shl, whole->left(), spare - count), spare);
+      return build(Op::Shr, build(Op::Shl, whole->left(), spare - count), spare);
   }
   return nullptr;
 }

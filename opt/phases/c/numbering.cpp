@@ -139,7 +139,7 @@ void Numbering::pass_edge(Label from, Label to) {
     changed_.for_each(to, [&](std::uint32_t column) {
       const Expr reg =
           column < kFirstPseudo ? values_.bound_at(column) : column_pseudos_[column - kFirstPseudo];
-      if (reg && fn_.liveness().live_in(to, reg)) merges_.push_back({reg});
+      if (reg && (fn_.assigned() || fn_.liveness().live_in(to, reg))) merges_.push_back({reg});
     });
     entry.stop = static_cast<std::uint32_t>(merges_.size());
   }
