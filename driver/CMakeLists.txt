@@ -6,7 +6,5 @@ set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS
 
 add_executable(rtlcc main.cpp)
 target_link_libraries(rtlcc PRIVATE rtlcc_driver)
-# Loading the shared C++ library would take longer than compiling a small file.
-target_link_options(rtlcc PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(rtlcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS rtlcc)

@@ -12,10 +12,6 @@ bool known_to_differ(T a, T b) {
 
 bool is_slot(Expr base) { return base && base->op == Op::Slot; }
 
-Expr without_types(Expr mem) {
-  return memory(mem->mode, mem->address(), {.object = mem->alias().object}, mem->flags);
-}
-
 // Whether `later`, which writes memory, must stay after `earlier`.
 bool overwrites(const Function& fn, Expr earlier, Expr later) {
   const Facts& f = facts(earlier);
@@ -100,6 +96,10 @@ bool may_read(const Function& fn, Expr rtl, Expr mem, bool same_registers) {
   if (rtl->has(kTouchesAnyMemory | kPinned) && !is_private(fn, mem)) return true;
   return std::ranges::any_of(facts(rtl).loads,
                              [&](Expr load) { return may_alias(fn, load, mem, same_registers); });
+}
+
+Expr without_types(Expr mem) {
+  return memory(mem->mode, mem->address(), {.object = mem->alias().object}, mem->flags);
 }
 
 bool may_overwrite(const Function& fn, Expr rtl, Expr mem) {

@@ -38,6 +38,9 @@ bool may_alias(const Function& fn, Expr a, Expr b, bool same_registers = false);
 bool may_write(const Function& fn, Expr rtl, Expr mem, bool same_registers = false);
 bool may_read(const Function& fn, Expr rtl, Expr mem, bool same_registers = false);
 
+// `mem` with only the facts that hold when a store may change the type of memory.
+Expr without_types(Expr mem);
+
 // Whether a load of `mem` must stay before `rtl`, with no change to its registers between them.
 // Types prove nothing here: C lets a store change the type of memory.
 bool may_overwrite(const Function& fn, Expr rtl, Expr mem);

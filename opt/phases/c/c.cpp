@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "opt/phases/c/numbering.h"
+#include "rtl/alias.h"
 #include "rtl/simplify.h"
 #include "rtl/walk.h"
 
@@ -36,7 +37,7 @@ class Elimination final : public Numbering {
   }
 
   bool is_redundant(Expr destination, ValueId value) {
-    if (destination->is_mem()) return value_of(destination) == value;
+    if (destination->is_mem()) return value_of(without_types(destination)) == value;
     if (!destination->is_pseudo() && !fn_.assigned()) return false;
     const ValueId old = values_.peek(destination);
     if (!old.valid() || old == value) return old.valid();

@@ -57,6 +57,26 @@ std::vector<Access> accesses_to(const LoopBody& body, Expr mem, bool& also_read)
   return found;
 }
 
+// Whether the loop may go on from `store` to give its memory another type, and then end.
+// Only a variable's type is fixed.
+bool may_be_retyped(const LoopBody& body, const Access& store) {
+  if (store.mem->alias().object != 0) return false;
+  const Function& fn = body.fn;
+  return std::ranges::any_of(body.loop.blocks, [&](Label block) {
+    if (!fn.dominators().dominates(store.block, block)) return false;
+    const auto later = block == store.block
+                           ? fn.insns(block).last(fn.block(block).stop - store.id - 1)
+                           : fn.insns(block);
+    return std::ranges::any_of(later, [&](const Insn& insn) {
+      const auto elsewhere = [&](Expr other) {
+        return other->alias().object != 0 || other == store.mem;
+      };
+      return !std::ranges::all_of(facts(insn.rtl).stores, elsewhere) &&
+             may_overwrite(fn, insn.rtl, store.mem);
+    });
+  });
+}
+
 // Loads become copies. The stores sink to the exits, unless that would store on a path that did
 // not, or someone else may look; then they stay, and the register follows them.
 bool promote(LoopBody& body, Expr mem) {
@@ -65,7 +85,7 @@ bool promote(LoopBody& body, Expr mem) {
   const std::vector<Access> accesses = accesses_to(body, mem, also_read);
   const auto stores = [&](const Access& a) { return fn.rtl(a.id)->has(kWritesMemory); };
   const auto surely_stores = [&](const Access& a) {
-    return stores(a) && body.surely_runs(a.block, a.id);
+    return stores(a) && body.surely_runs(a.block, a.id) && !may_be_retyped(body, a);
   };
   const auto surely = [&](const Access& a) { return body.surely_runs(a.block, a.id); };
   const bool loads = !std::ranges::all_of(accesses, stores);
