@@ -102,7 +102,7 @@ TEST_CASE("an internal error leaves a file that replays it") {
   module.functions.push_back({rtl::parse_function("R[r[0]]=R[r[1]]; PC=RT;", options.target())});
   std::string message;
   try {
-    optimize_module(module, recipes_from(options), options);
+    optimize_module(module, recipes_from(options, {&module, 1}), options);
   } catch (const InternalError& error) {
     message = error.what();
   }
@@ -118,8 +118,8 @@ TEST_CASE("a program is rebuilt with a function replaced") {
                   "int f(void) { return 1; } int main(void) { return f() + f(); }");
   const CommonOptions options{.compile = parse({scratch.file("a.c")})};
   const Workspace workspace(options);
-  const auto program =
-      workspace.make_program(workspace.load_modules(), recipes_from(options.compile));
+  const std::vector<rtl::Module> modules = workspace.load_modules();
+  const auto program = workspace.make_program(modules, recipes_from(options.compile, modules));
   const sim::FunctionId f{0, 0};
   const rtl::Module other =
       rtl::parse_module("rtl 1; target arm; function @f { finished; r[0]=3; PC=RT(r[0]); }", "",
