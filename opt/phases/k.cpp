@@ -20,6 +20,8 @@ struct Range {
   // A narrow variable is kept extended, as its first load extends it, so that loads are copies.
   Op extension = Op::Nop;
   bool movable = true;
+  bool narrow = false;
+  bool uninitialized = false;  // On some path.
   Expr reg = nullptr;
 };
 
@@ -51,6 +53,9 @@ class Allocation {
       range_of_.push_back(number - 1);
       describe(i, ranges_[number - 1]);
     }
+    for (const std::uint32_t web : webs.entering()) {
+      if (numbers[web] != 0) ranges_[numbers[web] - 1].uninitialized = true;
+    }
     for (std::size_t i = 0; i < range_of_.size(); ++i) {
       Range& range = ranges_[range_of_[i]];
       if (range.movable)
@@ -73,7 +78,8 @@ class Allocation {
   void describe(std::size_t reference, Range& range) const {
     const Cell& cell = cells_.all()[cells_.references()[reference].variable];
     const Expr rtl = fn_.rtl(cells_.references()[reference].insn);
-    range.mode = is_narrow(cell.mode) ? Mode::I32 : cell.mode;
+    range.narrow = is_narrow(cell.mode);
+    range.mode = range.narrow ? Mode::I32 : cell.mode;
     range.movable &= !cell.overlapped && !cell.is_volatile && rtl->op == Op::Set;
     if (range.extension == Op::Nop && rtl->sets_register())
       range.extension = rtl->source()->op == Op::SExt ? Op::SExt : Op::ZExt;
@@ -95,6 +101,11 @@ class Allocation {
     for (std::size_t i = 0; i < range_of_.size(); ++i) {
       const Expr reg = ranges_[range_of_[i]].reg;
       if (reg) edit.replace(cells_.references()[i].insn, rewritten(edit.function(), i, reg));
+    }
+    // Even garbage must be within its type's range: it may index a table of 256.
+    for (const Range& range : ranges_) {
+      if (range.reg && range.narrow && range.uninitialized)
+        edit.prepend(Label(0), {set(range.reg, constant(range.mode, 0))});
     }
   }
 
