@@ -20,13 +20,15 @@ void check_sequence(std::string_view sequence) {
 
 Recipe recipe_for(Level level) {
   constexpr const char* kBatch = "(bduirsokschnjqlg)";
+  constexpr const char* kSpeed = "ksbduirch(jqschbduirl)g(chsbduir)oa(chnbduir)";
+  constexpr const char* kSize = "ksbduirch(jqschbduirln)oa(chsnbduir)";
   switch (level) {
     case Level::O0: return {};
     case Level::O1: return {kBatch};
-    case Level::O2: return {kBatch, {.assignment = Assignment::Late, .tail_calls = true}, true};
+    case Level::O2: return {kSpeed, {.assignment = Assignment::Late, .tail_calls = true}, true};
     case Level::Os:
       return {
-          kBatch, {.assignment = Assignment::Late, .goal = Goal::Size, .tail_calls = true}, true};
+          kSize, {.assignment = Assignment::Late, .goal = Goal::Size, .tail_calls = true}, true};
   }
   throw InternalError("unknown optimization level");
 }

@@ -10,7 +10,16 @@ struct Accesses {
   std::vector<Reference> references;
   std::vector<Expr> registers;  // Of each reference; null for what a call clobbers.
 
+  std::vector<std::uint32_t> variables;  // By pseudo, if pseudos are wanted: its number plus one.
+
   void add(InsnId id, Expr reg, bool writes) {
+    if (!variables.empty()) {
+      if (const std::uint32_t variable = variables[reg->unit()]; variable != 0) {
+        references.push_back({id, variable - 1, writes});
+        registers.push_back(reg);
+      }
+      return;
+    }
     for (Unit unit = reg->unit(); unit <= reg->unit() + (reg->flags & kPair ? 1 : 0); ++unit) {
       references.push_back({id, unit, writes});
       registers.push_back(reg);
@@ -52,13 +61,10 @@ void join_tied(const Function& fn, const Accesses& list, Webs& webs) {
   }
 }
 
-}  // namespace
-
-std::vector<Expr> rename_live_ranges(Editor& edit) {
+std::vector<Expr> rename_webs(Editor& edit, const Accesses& list, std::size_t variables) {
   const Function& fn = edit.function();
-  const Accesses list = list_accesses(fn);
   const std::size_t count = list.references.size();
-  Webs webs(fn, fn.assigned() ? fn.unit_count() : kFirstPseudo, list.references);
+  Webs webs(fn, variables, list.references);
   join_tied(fn, list, webs);
 
   struct Range {
@@ -98,6 +104,34 @@ std::vector<Expr> rename_live_ranges(Editor& edit) {
                          [&](Expr reg) { return rename(reg, true); }));
   }
   return replaced;
+}
+
+}  // namespace
+
+std::vector<Expr> rename_live_ranges(Editor& edit) {
+  const Function& fn = edit.function();
+  return rename_webs(edit, list_accesses(fn), fn.assigned() ? fn.unit_count() : kFirstPseudo);
+}
+
+void separate_live_ranges(Editor& edit) {
+  const Function& fn = edit.function();
+  Accesses list;
+  list.variables.resize(fn.unit_count());
+  std::vector<bool> written(fn.unit_count());
+  std::uint32_t count = 0;
+  for (const Insn& insn : fn.insns()) {
+    for (const Expr reg : facts(insn.rtl).defs) {
+      if (reg->is_pseudo() && written[reg->unit()] && list.variables[reg->unit()] == 0)
+        list.variables[reg->unit()] = ++count;
+      written[reg->unit()] = true;
+    }
+  }
+  if (count == 0) return;
+  for (const InsnId id : fn.insn_ids()) {
+    for (const Expr reg : facts(fn.rtl(id)).uses) list.add(id, reg, false);
+    for (const Expr reg : facts(fn.rtl(id)).defs) list.add(id, reg, true);
+  }
+  rename_webs(edit, list, count);
 }
 
 }  // namespace rtlcc::rtl

@@ -10,4 +10,7 @@ namespace rtlcc::rtl {
 // which is that of their first appearance. The caller commits.
 std::vector<Expr> rename_live_ranges(Editor& edit);
 
+// The same for each pseudo that is written more than once, as those in copied blocks are.
+void separate_live_ranges(Editor& edit);
+
 }  // namespace rtlcc::rtl

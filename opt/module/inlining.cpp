@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "opt/interprocedural.h"
+#include "opt/module/purity.h"
 #include "opt/module/references.h"
 #include "opt/module/splice.h"
 #include "opt/phase.h"
@@ -62,6 +63,7 @@ class Inliner {
     int size = 0;
     bool recursive = false;
     bool inlinable = false;
+    Flags purity = 0;
   };
 
   Node* callee_of(Expr rtl) {
@@ -105,7 +107,24 @@ class Inliner {
       if (const Callees callees = choose(node); !callees.empty()) fn = splice(fn, callees);
     }
     node.inlinable = node.definition->inlining != Inlining::Never && can_be_inlined(fn);
+    if (policy_(*node.definition)) mark_pure_calls(fn);
+    if (!node.definition->inline_only) node.purity = purity_of(fn);
     node.state = Node::kSettled;
+  }
+
+  // A callee may write to its stack arguments, so a call that has some stays as it is.
+  void mark_pure_calls(Function& fn) {
+    Editor edit(fn);
+    for (const InsnId id : fn.insn_ids()) {
+      const Expr rtl = fn.rtl(id);
+      const Node* callee = callee_of(rtl);
+      if (!callee || callee->purity == 0 || rtl->has(kHasSlot) ||
+          rtl->flags & (kConstCall | kPureCall))
+        continue;
+      edit.try_replace(id, call(rtl->left(), rtl->operands().subspan(1),
+                                static_cast<UnitMask>(rtl->value), rtl->flags | callee->purity));
+    }
+    edit.commit();
   }
 
   Callees choose(Node& caller) {

@@ -11,10 +11,10 @@ namespace {
 
 bool is_candidate(const Function& fn, const Loop& loop) {
   constexpr std::uint32_t kLongest = 40;
-  if (!loop.innermost || loop.latches.size() != 1 || fn.block(loop.header).marks & kUnrolled)
-    return false;
+  if (!loop.innermost || loop.latches.size() != 1) return false;
   std::uint32_t size = 0;
   for (const Label block : loop.blocks) {
+    if (fn.block(block).marks & kUnrolled) return false;
     size += fn.block(block).size();
     // Beside a call, one test more or less is nothing.
     const auto costly = [](const Insn& insn) { return insn.rtl->has(kPinned); };

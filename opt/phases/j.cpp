@@ -46,7 +46,7 @@ bool copy_test(Editor& edit, const Loop& loop, Label latch, Goal goal) {
   if (test->stay == loop.header.next()) edit.try_reverse(copy, test->stay, test->leave);
   for (const Label from : loop.latches) edit.redirect(from, loop.header, copy);
   edit.set_fallthrough(latch, copy);
-  edit.mark(test->stay, kInverted);
+  edit.mark(test->stay, fn.block(loop.header).marks | kInverted);
   return true;
 }
 

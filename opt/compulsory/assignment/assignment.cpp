@@ -4,6 +4,7 @@
 
 #include "opt/compulsory/assignment/colouring.h"
 #include "opt/compulsory/assignment/spilling.h"
+#include "rtl/ranges.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::opt {
@@ -29,6 +30,8 @@ void rename_pseudos(Editor& edit, Rename rename) {
 void assign_registers(Editor& edit, const Options& options) {
   const Function& fn = edit.function();
   if (fn.assigned()) return;
+  separate_live_ranges(edit);
+  edit.commit();
   Spiller spiller(edit, options.goal);
   for (;;) {
     Colouring colouring(fn, Interference(fn, options.goal));

@@ -1,11 +1,13 @@
 // Common subexpression elimination, over the whole function: a computation or load whose value a
 // register already holds becomes a copy; constants and copies are propagated; a write of the value
 // already there, and a branch that value ranges decide, go away. What this leaves dead is phase
-// h's. What falls: the cost of the RTLs, then how recently the registers they read were written.
+// h's. What falls: the cost of the RTLs, then how recently the registers they read were
+// written, then how late in the flow graph they stand.
 #include <algorithm>
 
 #include "opt/phases/c/numbering.h"
 #include "rtl/alias.h"
+#include "opt/phases/c/partial.h"
 #include "rtl/simplify.h"
 #include "rtl/walk.h"
 
@@ -14,13 +16,22 @@ namespace {
 
 class Elimination final : public Numbering {
  public:
-  Elimination(Editor& edit, Goal goal) : Numbering(edit, Depth::Computations), goal_(goal) {}
+  Elimination(Editor& edit, Goal goal, PartialRedundancy& partial)
+      : Numbering(edit, Depth::Computations), goal_(goal), partial_(partial) {}
 
  private:
   int cost(Expr rtl) const { return price(fn_.target(), rtl, goal_); }
 
   Label decide(Label block, std::uint64_t decision) override {
     return settle_exit(edit_, block, decision);
+  }
+
+  void reach_join(Label from, Label join) override {
+    for (const InsnId id : partial_.candidates(join)) {
+      if (!fn_.rtl(id)->sets_register()) continue;  // Erased since.
+      const ValueId value = value_of(fn_.rtl(id)->source());
+      if (const Expr holder = values_.holder(value)) partial_.offer(id, join, from, holder);
+    }
   }
 
   void rewrite(InsnId id) override {
@@ -187,6 +198,7 @@ class Elimination final : public Numbering {
   }
 
   Goal goal_;
+  PartialRedundancy& partial_;
 };
 
 }  // namespace
@@ -194,9 +206,13 @@ class Elimination final : public Numbering {
 void eliminate_common_subexpressions(Editor& edit, const Options& options) {
   // After a longjmp, registers do not hold what the control flow says that they do.
   if (edit.function().properties().calls_setjmp) return;
-  do {
-    Elimination(edit, options.goal).run();
-  } while (edit.commit());
+  for (bool again = true; again;) {
+    PartialRedundancy partial(edit, options.goal);
+    Elimination(edit, options.goal, partial).run();
+    if (edit.commit()) continue;
+    partial.eliminate();
+    again = edit.commit();
+  }
 }
 
 }  // namespace rtlcc::opt

@@ -134,7 +134,9 @@ void Numbering::pass_edge(Label from, Label to) {
   Entry& entry = entries_[to];
   const bool first = entry.edges++ == 0;
   if (fn_.cfg().predecessors(to).size() == 1) return;
-  if (first && is_merged(to)) {
+  reach_join(from, to);
+  if (fn_.cfg().rank(to) <= fn_.cfg().rank(from)) return;
+  if (first) {
     entry.first = static_cast<std::uint32_t>(merges_.size());
     changed_.for_each(to, [&](std::uint32_t column) {
       const Expr reg =
@@ -154,9 +156,46 @@ void Numbering::pass_edge(Label from, Label to) {
   values_.rewind(mark);
 }
 
+// A register that a loop only steps one way, without overflow, stays on that side of its start.
+void Numbering::bound_counter(Label header, const Merge& start) {
+  constexpr std::size_t kMostBlocks = 64;
+  const Bounds any = Bounds::any(start.reg->mode);
+  if (!is_integer(start.reg->mode) || start.bounds == any || !fn_.loops().is_header(header)) return;
+  const Loop& loop = fn_.loops()[fn_.loops().innermost(header)];
+  if (loop.blocks.size() > kMostBlocks) return;
+  Bounds bounds{start.bounds.low, start.bounds.high, any.ones};
+  for (const Label block : loop.blocks) {
+    for (const Insn& insn : fn_.insns(block)) {
+      if (!facts(insn.rtl).writes(start.reg)) continue;
+      if (!insn.rtl->sets_register() || insn.rtl->destination() != start.reg) return;
+      const Offset step = split_offset(insn.rtl->source());
+      if (step.base != start.reg || !(insn.rtl->source()->flags & kNoOverflow)) return;
+      if (step.offset > 0) {
+        bounds.high = any.high;
+      } else {
+        bounds.low = any.low;
+      }
+    }
+  }
+  values_.narrow(values_.read(start.reg), bounds);
+}
+
+// A register that two branches are the first to read must get one number for both.
+void Numbering::name_live_registers(Label block) {
+  const Machine& machine = fn_.target().machine();
+  const UnitMask live = fn_.liveness().hard_in(block);
+  for (const Unit unit : machine.integer_units) {
+    if (live >> unit & 1 && !values_.bound_at(unit)) values_.read(machine.reg(machine.word, unit));
+  }
+  fn_.liveness().for_each_pseudo_in(block, [&](Expr reg) { values_.read(reg); });
+}
+
 // Returns false if every edge that could lead here first has been settled away.
 bool Numbering::enter(Label block) {
-  if (block == 0) return true;
+  if (block == 0) {
+    name_live_registers(block);
+    return true;
+  }
   const Cfg& cfg = fn_.cfg();
   const auto predecessors = cfg.predecessors(block);
   const Entry& entry = entries_[block];
@@ -183,11 +222,17 @@ bool Numbering::enter(Label block) {
         values_.forget_pseudo(column_pseudos_[column - kFirstPseudo]->unit());
     });
   }
+  const bool merged = is_merged(block);
   for (const Merge& merge : std::span(merges_).subspan(entry.first, entry.stop - entry.first)) {
+    if (!merged) {
+      if (std::ranges::none_of(predecessors, may_come_later)) bound_counter(block, merge);
+      continue;
+    }
     const ValueId v = merge.value.valid() ? merge.value : values_.unknown(merge.reg->mode);
     values_.write(merge.reg, v);
     values_.narrow(v, merge.bounds);
   }
+  name_live_registers(block);
   memory_.join(block);
   return true;
 }

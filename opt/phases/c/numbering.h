@@ -22,6 +22,9 @@ class Numbering {
   // to.
   virtual Label decide(Label /*block*/, std::uint64_t /*decision*/) { return {}; }
 
+  // Is told when the walk stands at the end of a block that leads to a join.
+  virtual void reach_join(Label /*from*/, Label /*join*/) {}
+
   ValueId value_of(Expr e);
   void execute(Expr rtl);
 
@@ -44,6 +47,8 @@ class Numbering {
 
   void find_changed_registers();
   bool is_merged(Label block) const;
+  void bound_counter(Label header, const Merge& start);
+  void name_live_registers(Label block);
   bool enter(Label block);
   void assume_edge(Label from, Label to);
   void pass_edge(Label from, Label to);

@@ -234,17 +234,12 @@ ValueId Values::peek(Expr reg) const {
 
 ValueId Values::read(Expr reg) {
   if (const ValueId known = peek(reg); known.valid()) return known;
-  // A register that is first read on two branches has one value on both.
-  const bool untouched = !bindings_[reg->unit()].reg && !is_float(reg->mode);
-  const ValueId v = untouched
-                        ? number(Op::Reg, reg->mode, ValueId(reg->unit()), ValueId(era_), nullptr)
-                        : unknown(reg->mode);
+  const ValueId v = unknown(reg->mode);
   write(reg, v);
   return v;
 }
 
 void Values::forget(UnitMask units) {
-  era_ = ++eras_;
   // A pair is bound at its first unit, which may be the one before.
   for_each_bit((units | units >> 1) & bound_, [&](Unit unit) {
     const Expr reg = bindings_[unit].reg;
@@ -253,7 +248,6 @@ void Values::forget(UnitMask units) {
 }
 
 void Values::forget_pseudo(Unit unit) {
-  era_ = ++eras_;
   if (bindings_[unit].reg) bind(unit, {});
 }
 
@@ -292,7 +286,6 @@ ValueId Values::anchor(ValueId base) const {
 
 void Values::rewind(const Mark& mark) {
   calls_ = mark.calls;
-  era_ = mark.era;
   for (; binding_log_.size() > mark.bindings; binding_log_.pop_back())
     bindings_[binding_log_.back().first] = binding_log_.back().second;
   for (; holder_log_.size() > mark.holders; holder_log_.pop_back())

@@ -41,7 +41,7 @@ class Values {
   };
   struct Mark {
     std::size_t bindings, holders, bounds;
-    std::uint32_t calls, era;
+    std::uint32_t calls;
   };
 
   explicit Values(const Function& fn);
@@ -71,7 +71,7 @@ class Values {
   ValueId anchor(ValueId base) const;
 
   Mark mark() const {
-    return {binding_log_.size(), holder_log_.size(), bounds_log_.size(), calls_, era_};
+    return {binding_log_.size(), holder_log_.size(), bounds_log_.size(), calls_};
   }
   void rewind(const Mark& mark);
 
@@ -104,8 +104,6 @@ class Values {
   std::vector<Binding> bindings_;
   UnitMask bound_ = 0;  // Machine units that may have a binding.
   std::uint32_t calls_ = 0;
-  std::uint32_t era_ = 0;  // A stretch of the walk in which nothing was forgotten.
-  std::uint32_t eras_ = 0;
   std::vector<std::pair<Unit, Binding>> binding_log_;
   std::vector<std::pair<ValueId, Holders>> holder_log_;
   std::vector<std::pair<ValueId, Bounds>> bounds_log_;
