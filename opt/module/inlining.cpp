@@ -5,6 +5,7 @@
 
 #include "opt/interprocedural.h"
 #include "opt/module/purity.h"
+#include "opt/module/recursion.h"
 #include "opt/module/references.h"
 #include "opt/module/splice.h"
 #include "opt/phase.h"
@@ -18,6 +19,7 @@ constexpr int kTiny = 3;  // Beyond the call's own moves: no larger than the cal
 constexpr int kSmall = 14;
 constexpr int kInLoop = 50;  // Or declared inline.
 constexpr int kHintedInLoop = 90;
+constexpr int kRecursionGrowth = 40;
 constexpr int kCalledOnce = 1500;
 constexpr int kLargestCaller = 4000;
 constexpr std::int64_t kLargestFrame = 512;  // Of a callee that may end up in a recursion.
@@ -105,11 +107,34 @@ class Inliner {
     node.size = estimate_size(fn);
     if (!fn.assigned() && !fn.properties().calls_setjmp) {
       if (const Callees callees = choose(node); !callees.empty()) fn = splice(fn, callees);
+      if (node.recursive && node.definition->inlining != Inlining::Never) unfold_recursion(node);
     }
     node.inlinable = node.definition->inlining != Inlining::Never && can_be_inlined(fn);
     if (policy_(*node.definition)) mark_pure_calls(fn);
     if (!node.definition->inline_only) node.purity = purity_of(fn);
     node.state = Node::kSettled;
+  }
+
+  // Calls of itself that a function only returns from become a loop. A small function also gets
+  // one copy of itself at each of the others, which halves the calls.
+  void unfold_recursion(Node& node) {
+    Function& fn = node.definition->body;
+    const std::optional<Goal> goal = policy_(*node.definition);
+    const auto is_own_call = [&](const Insn& insn) { return callee_of(insn.rtl) == &node; };
+    if (!goal || !can_be_inlined(fn) || std::ranges::none_of(fn.insns(), is_own_call)) return;
+    loop_tail_recursion(fn);
+    if (goal == Goal::Size || frame_size(fn) > 0) return;
+    const Function itself = fn;
+    Callees callees;
+    for (const Label block : fn.labels()) {
+      for (const InsnId id : fn.block(block).insns()) {
+        if (is_own_call(fn.insn(id)) && call_fits(fn, block, id, itself)) callees[id] = &itself;
+      }
+    }
+    const int growth = node.size * static_cast<int>(callees.size());
+    if (growth == 0 || growth > kRecursionGrowth) return;
+    fn = splice(itself, callees);
+    node.size += growth;
   }
 
   // A callee may write to its stack arguments, so a call that has some stays as it is.

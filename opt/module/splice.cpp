@@ -4,71 +4,14 @@
 
 #include <algorithm>
 
-#include "opt/phase.h"
-#include "rtl/builder.h"
-#include "rtl/walk.h"
+#include "opt/module/transcript.h"
 
 namespace rtlcc::opt {
 namespace {
 
-// The machine registers that the rest of the block reads from the call.
-std::vector<Expr> results_of(const Function& fn, Label block, InsnId call) {
-  std::vector<Expr> results;
-  UnitMask settled = fn.target().machine().fixed;
-  for (InsnId id = call.next(); id < fn.block(block).stop; id = id.next()) {
-    for (const Expr reg : facts(fn.rtl(id)).uses) {
-      if ((reg->unit_mask() & ~settled) != 0) results.push_back(reg);
-      settled |= reg->unit_mask();
-    }
-    if (fn.rtl(id)->has(kHasCall)) break;
-    settled |= facts(fn.rtl(id)).hard_defs;
-  }
-  return results;
-}
-
 SlotId outgoing_slot(Expr call) {
   return call->operands().back()->op == Op::Slot ? call->operands().back()->slot() : SlotId();
 }
-
-// Copies one function's RTLs into the builder, with pseudos, slots and labels of its own.
-class Transcript {
- public:
-  Transcript(FunctionBuilder& out, const Function& fn)
-      : out_(out), fn_(fn), pseudos_(fn.unit_count() - kFirstPseudo) {
-    for (std::size_t i = 0; i < fn.block_count(); ++i) labels_.push_back(out.new_label());
-  }
-
-  void start(Label block) {
-    if (block != 0) out_.place(labels_[block], fn_.block(block).address, fn_.block(block).marks);
-  }
-
-  void copy(Label block, InsnId id) {
-    const Insn& insn = fn_.insn(id);
-    std::vector<Label> targets;
-    if (id == fn_.block(block).back()) {
-      for (const Label target : fn_.targets(block)) targets.push_back(labels_[target]);
-    }
-    out_.set_origin({insn.origin.line, insn.origin.file});
-    out_.emit(translate(insn.rtl), targets);
-  }
-
-  std::vector<Expr> slots;  // The new address of each.
-
- private:
-  Expr translate(Expr e) {
-    if (!e->has(kHasPseudo | kHasSlot)) return e;
-    if (const Offset sum = split_offset(e); sum.base->op == Op::Slot)
-      return plus(slots[sum.base->slot()], sum.offset);
-    if (!e->is_reg()) return map_operands(e, [&](Expr operand) { return translate(operand); });
-    Expr& reg = pseudos_[e->unit() - kFirstPseudo];
-    return reg ? reg : reg = out_.new_pseudo(e->mode);
-  }
-
-  FunctionBuilder& out_;
-  const Function& fn_;
-  std::vector<Expr> pseudos_;
-  std::vector<Label> labels_;
-};
 
 void copy_callee(FunctionBuilder& out, const Function& callee, Expr stack_arguments,
                  std::span<const Expr> results) {
@@ -115,15 +58,7 @@ bool can_be_inlined(const Function& callee) {
 
 bool call_fits(const Function& caller, Label block, InsnId call, const Function& callee) {
   const Expr rtl = caller.rtl(call);
-  UnitMask settled = caller.target().machine().fixed;
-  for (const Insn& insn : callee.insns(Label(0))) {
-    for (const Expr reg : facts(insn.rtl).uses) {
-      if ((reg->unit_mask() & ~settled) != 0 &&
-          std::ranges::find(rtl->operands(), reg) == rtl->operands().end())
-        return false;
-    }
-    settled |= facts(insn.rtl).hard_defs;
-  }
+  if (!passes_parameters(rtl, callee)) return false;
   const SlotId stack = outgoing_slot(rtl);
   const auto is_missing = [&](const Slot& slot) {
     return slot.kind == SlotKind::Incoming &&

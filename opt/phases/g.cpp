@@ -56,6 +56,8 @@ class Unrolling {
     retag_test();
     edit_.redirect(latch, header, in(half, header));
     edit_.mark(in(half, header), kUnrolled);
+    // Nothing is left to repeat.
+    if (runs->is_const(2) || runs->is_const(3)) edit_.set_fallthrough(test_block_, test_.leave);
     if (peels) {
       edit_.redirect(in(peeled, latch), header, in(half, header));
       if (test_.stay == header && body_.fn.targets(test_block_)[0] == header)

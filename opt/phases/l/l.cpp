@@ -12,6 +12,7 @@ void transform_loops(Editor& edit, const Options& options) {
     if (options.goal == Goal::Speed && promote_memory(body)) return true;
     const Induction induction(body);
     if (induction.basics.empty()) return false;
+    if (skip_iterations(body, induction)) return true;
     if (options.goal == Goal::Speed && eliminate_recurrence(body, induction)) return true;
     return reduce_induction(body, induction, options.goal);
   });

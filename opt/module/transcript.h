@@ -1,0 +1,32 @@
+// Rebuilding unoptimized functions, and reading what their calls pass and take.
+#pragma once
+
+#include "opt/phase.h"
+#include "rtl/builder.h"
+
+namespace rtlcc::opt {
+
+// Copies one function's RTLs into a builder, with pseudos, slots and labels of its own.
+class Transcript {
+ public:
+  Transcript(FunctionBuilder& out, const Function& fn);
+
+  void start(Label block);
+  void copy(Label block, InsnId id);
+  Expr translate(Expr e);
+
+  std::vector<Expr> slots;  // The new address of each; for the caller to fill in.
+
+ private:
+  FunctionBuilder& out_;
+  const Function& fn_;
+  std::vector<Expr> pseudos_;
+  std::vector<Label> labels_;
+};
+
+std::vector<Expr> parameters_of(const Function& fn);  // The machine registers that it reads first.
+bool passes_parameters(Expr call, const Function& callee);
+std::vector<Expr> results_of(const Function& fn, Label block,
+                             InsnId call);  // That the caller reads.
+
+}  // namespace rtlcc::opt
