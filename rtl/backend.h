@@ -52,6 +52,7 @@ struct Features {
   Expr flags = nullptr;  // The register that Compare sets, if there is one.
   // If not 0, each run of up to this many predicated instructions takes one more to open it.
   int predicated_run = 0;
+  bool branches_on_zero = false;    // A short forward branch can test a register for zero itself.
   bool multiple_transfers = false;  // fuse() can join loads and stores.
 };
 

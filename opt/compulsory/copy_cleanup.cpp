@@ -77,6 +77,36 @@ void clean(Editor& edit, InsnId id, Equalities& known) {
   }
 }
 
+// Whether the block had a body, and this round has erased all of it.
+bool is_emptied(const Function& fn, Label block) {
+  const std::span<const Insn> body = body_of(fn, block);
+  return !body.empty() &&
+         std::ranges::all_of(body, [](const Insn& i) { return i.rtl->op == Op::Nop; });
+}
+
+// Takes out the jump that only served to get into, or round, a block with nothing left in it.
+void bypass(Editor& edit, Label block) {
+  const Function& fn = edit.function();
+  const Label next = only_successor(fn, block);
+  const Label above = block.previous();
+  if (block == 0 || !next.valid() || next == block || fn.block(block).address) return;
+  if (is_emptied(fn, above) || is_emptied(fn, next)) return;  // Their edges may be changing too.
+  const Op control = fn.control(above);
+  const bool skips =
+      (control == Op::Jump || control == Op::Branch) && fn.targets(above)[0] == block.next();
+  const bool falls = next == block.next();
+  if (skips && falls) {
+    if (fn.insns(above).back().rtl->op == control) edit.set_fallthrough(above, block);
+  } else if (skips && control == Op::Branch) {
+    if (fn.cfg().predecessors(block).size() == 1 && edit.try_reverse(above, next, block)) {
+      edit.set_fallthrough(block, block.next());
+    }
+  } else if (!falls && !fn.falls_through(above)) {
+    for (const Label from : fn.cfg().predecessors(block)) edit.redirect(from, block, next);
+    edit.set_fallthrough(block, block.next());
+  }
+}
+
 }  // namespace
 
 void remove_copies(Editor& edit, const Options&) {
@@ -86,6 +116,9 @@ void remove_copies(Editor& edit, const Options&) {
     const std::span<const Label> from = fn.cfg().predecessors(block);
     if (from.size() != 1 || from[0].next() != block) known.clear();
     for (const InsnId id : fn.block(block).insns()) clean(edit, id, known);
+  }
+  for (const Label block : fn.labels()) {
+    if (is_emptied(fn, block)) bypass(edit, block);
   }
   edit.commit();
 }

@@ -16,15 +16,11 @@ struct Step {
 };
 
 constexpr Step kSteps[] = {
-    {"copy clean-up", remove_copies},
-    {"tail calls", make_tail_calls},
-    {"early exits", peel_early_exits},
-    {"frame layout", lay_out_frame},
-    {"macro splitting", split_macros},
-    {"compare clean-up", remove_compares},
-    {"multiple transfers", fuse_transfers},
-    {"return copying", copy_returns},
-    {"predication", predicate},
+    {"register renaming", rename_for_size}, {"copy clean-up", remove_copies},
+    {"tail calls", make_tail_calls},        {"early exits", peel_early_exits},
+    {"frame layout", lay_out_frame},        {"macro splitting", split_macros},
+    {"compare clean-up", remove_compares},  {"multiple transfers", fuse_transfers},
+    {"return copying", copy_returns},       {"predication", predicate},
     {"branch extension", extend_branches},
 };
 

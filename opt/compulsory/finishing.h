@@ -8,6 +8,7 @@
 
 namespace rtlcc::opt {
 
+void rename_for_size(rtl::Editor& edit, const Options& options);
 void remove_copies(rtl::Editor& edit, const Options& options);
 void make_tail_calls(rtl::Editor& edit, const Options& options);
 void peel_early_exits(rtl::Editor& edit, const Options& options);

@@ -199,25 +199,11 @@ class FrameLayout {
     for (const Expr part : std::span(rtls).first(rtls.size() - 1)) edit_.insert_before(id, part);
   }
 
-  // The instruction keeps as many of the offset's low bits as it can.
   std::vector<Expr> by_way_of(Expr scratch, Expr rtl) const {
-    const Facts& f = facts(rtl);
-    const Expr address = !f.stores.empty()  ? f.stores[0]->address()
-                         : !f.loads.empty() ? f.loads[0]->address()
-                                            : rtl->source();
-    const auto [base, offset] = split_offset(address);
-    for (const int bits : {12, 11, 10, 8, 0}) {
-      const std::int64_t low = offset & ((1 << bits) - 1);
-      const Expr near = replace_all(rtl, address, plus(scratch, low));
-      if (!edit_.target().legal(near)) continue;
-      Expansion out(edit_.target(), [&](Mode) { return scratch; });
-      const bool is_sum =
-          rtl->source() == address && !edit_.target().legal(set(scratch, plus(base, offset - low)));
-      out.emit(is_sum ? rtl : set(scratch, plus(base, offset - low)));
-      if (!is_sum) out.emit(near);
-      if (out.ok()) return out.rtls();
-    }
-    throw InternalError("cannot reach the frame in " + to_text(rtl));
+    Expansion out(edit_.target(), [&](Mode) { return scratch; });
+    out.emit(rtl);
+    if (!out.ok()) throw InternalError("cannot reach the frame in " + to_text(rtl));
+    return out.rtls();
   }
 
   Editor& edit_;

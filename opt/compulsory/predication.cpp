@@ -148,6 +148,17 @@ class Predicator {
     return std::clamp(loops.frequency(successor) / whole, 0.05F, 0.95F);
   }
 
+  // Whether the branch, if it stays, is likely to take the place of its comparison.
+  bool is_free_test(Label block) const {
+    const std::span<const Insn> body = body_of(fn_, block);
+    const Op op = fn_.condition(block)->op;
+    if (!features_.branches_on_zero || body.empty() || (op != Op::Eq && op != Op::Ne)) return false;
+    const Expr last = body.back().rtl;
+    return last->op == Op::Set && last->source()->op == Op::Compare &&
+           fn_.targets(block)[0] > block && last->source()->left()->is_reg() &&
+           last->source()->right()->is_const(0);
+  }
+
   int openers(int predicated) const {
     const int run = features_.predicated_run;
     return run == 0 ? 0 : (predicated + run - 1) / run;
@@ -172,10 +183,12 @@ class Predicator {
     }
     while (std::ranges::count(plan.arms, below, &Arm::block) > 0) below = below.next();
     const int jumps = plan.fallthrough != below;
-    if (goal_ == Goal::Size)
-      return after.bytes + (jumps + openers(predicated)) * a_jump.bytes < bytes_before;
+    if (goal_ == Goal::Size) {
+      if (is_free_test(block)) bytes_before -= a_jump.bytes;
+      return after.bytes + (jumps + openers(predicated)) * a_jump.bytes <= bytes_before;
+    }
 
-    float before = 1;
+    float before = is_free_test(block) ? 0 : 1;
     for (const Arm& a : plan.arms) {
       before += chance(block, a.block) *
                 static_cast<float>(total_cost(target_, fn_.insns(a.block)).instructions);

@@ -118,6 +118,7 @@ bool expand_value(Expr to, Expr value, Expansion& out) {
 
 bool expand(Expr effect, Expansion& out) {
   if (expand_unaligned_float(effect, out) || expand_stack_pointer(effect, out)) return true;
+  if (expand_far_access(effect, true, out)) return true;
   return effect->sets_register() && expand_value(effect->destination(), effect->source(), out);
 }
 

@@ -225,7 +225,8 @@ void Layout::compute_offsets(bool worst_case) {
         const Expr value = loaded_value(fn_, load->id);
         at += fits_movw_movt(value) ? 6 : 6 + bytes_of(value->mode);
       }
-      if (isa_.thumb()) at += 6 * fn_.targets(block).size();
+      if (isa_.thumb())
+        at += (fn_.control(block) == Op::Switch ? 6 : 4) * fn_.targets(block).size();
     }
     if (pool != pools_.end() && pool->after == block) {
       at = round_up(at, 4) + pool->bytes;

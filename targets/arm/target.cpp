@@ -58,6 +58,7 @@ class Arm final : public Target, public ElfBackend {
         features_{.link_register = kLr,
                   .flags = flags_register(),
                   .predicated_run = thumb ? 4 : 0,
+                  .branches_on_zero = thumb,
                   .multiple_transfers = true} {}
 
   void constraints(Expr rtl, std::vector<Constraint>& out) const override {

@@ -155,6 +155,28 @@ bool expand_unaligned_float(Expr effect, Expansion& out) {
   return true;
 }
 
+bool expand_far_access(Expr effect, bool only_immediate, Expansion& out) {
+  if (effect->op != Op::Set || !effect->has(kHasMem)) return false;
+  const Facts& f = facts(effect);
+  if (f.loads.size() + f.stores.size() != 1) return false;
+  const Expr address = (f.loads.empty() ? f.stores : f.loads)[0]->address();
+  const auto [base, offset] = split_offset(address);
+  if (!base || !base->is_reg() || offset == 0) return false;
+  for (const int bits : {12, 11, 10, 8}) {
+    const std::int64_t low = offset & ((1 << bits) - 1);
+    // Where offsets are signed, one more bit can be had by rounding up.
+    for (const std::int64_t rest : {low, low - (1 << bits)}) {
+      const Expr upper = plus(base, offset - rest);
+      if (!out.target().legal(replace_all(effect, address, plus(base, rest)))) continue;
+      if (only_immediate && !out.target().legal(set(pseudo(base->mode, kFirstPseudo), upper)))
+        continue;
+      out.emit(replace_all(effect, address, plus(out.in_register(upper), rest)));
+      return true;
+    }
+  }
+  return false;
+}
+
 void expand_dynamic_tls(Expr destination, Expr symbol, Expr argument, Expansion& out) {
   const Machine& machine = out.target().machine();
   out.emit(set(argument, builtin("tls_index", machine.word, {symbol})));

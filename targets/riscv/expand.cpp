@@ -98,6 +98,7 @@ Expr rewritten(Expr value, Expansion& out) {
 }  // namespace
 
 bool expand(Expr effect, Expansion& out) {
+  if (expand_far_access(effect, false, out)) return true;
   if (!effect->sets_register()) return false;
   const Expr to = effect->destination();
   const Expr value = effect->source();
