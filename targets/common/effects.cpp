@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "rtl/error.h"
+#include "rtl/facts.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::targets {
