@@ -29,11 +29,13 @@ Expr replace_all(Expr e, Expr from, Expr to) {
   return map_operands(e, [&](Expr operand) { return replace_all(operand, from, to); });
 }
 
+bool reads_only_as(Expr rtl, Expr reg) {
+  return std::ranges::none_of(
+      facts(rtl).uses, [&](Expr used) { return used != reg && registers_overlap(used, reg); });
+}
+
 Expr replace_uses(Expr rtl, Expr reg, Expr value) {
-  if (rtl->has(kPinned)) return nullptr;
-  for (const Expr used : facts(rtl).uses) {
-    if (used != reg && registers_overlap(used, reg)) return nullptr;
-  }
+  if (rtl->has(kPinned) || !reads_only_as(rtl, reg)) return nullptr;
   return replace_reads(rtl, reg, value);
 }
 

@@ -59,6 +59,9 @@ bool mentions(Expr e, Expr reg);
 // `e` with every occurrence of `from` replaced by `to`.
 Expr replace_all(Expr e, Expr from, Expr to);
 
+// Whether `rtl` reads no part of `reg` in another mode or width.
+bool reads_only_as(Expr rtl, Expr reg);
+
 // `rtl` reading `value` wherever it read `reg`. Null if it also reads `reg` in another mode or
 // width, or cannot have its operands replaced.
 Expr replace_uses(Expr rtl, Expr reg, Expr value);

@@ -8,10 +8,10 @@
 namespace rtlcc::opt {
 namespace {
 
-bool holds_on_entry(const LoopBody& body, Expr condition, const SoleDefinitions& sole) {
+bool holds_on_entry(const LoopBody& body, Expr condition) {
   return std::ranges::all_of(body.entries, [&](Label from) {
     const Expr truth =
-        constant_on_edge(body.fn, from, body.loop.header, simplify(condition), &sole);
+        constant_on_edge(body.fn, from, body.loop.header, simplify(condition), Reach::Far);
     return truth && truth->value != 0;
   });
 }
@@ -29,20 +29,20 @@ bool has_room(Op op, Expr bound, std::uint64_t stride, bool upward) {
 
 }  // namespace
 
-Expr value_on_entry(const LoopBody& body, Expr reg, const SoleDefinitions& sole) {
+Expr value_on_entry(const LoopBody& body, Expr reg) {
   if (body.entries.size() != 1) return reg;
-  const Expr known = constant_on_edge(body.fn, body.entries[0], body.loop.header, reg, &sole);
+  const Expr known = constant_on_edge(body.fn, body.entries[0], body.loop.header, reg, Reach::Far);
   return known ? known : reg;
 }
 
-TripCount count_trips(const LoopBody& body, const Induction& induction, const Induction::Test& test,
-                      const SoleDefinitions& sole) {
+TripCount count_trips(const LoopBody& body, const Induction& induction,
+                      const Induction::Test& test) {
   const Expr step = induction.step_of(test.left);
   if (!step->is_const() || step->value == 0 || test.op == Op::Eq) return {};
   const bool upward = step->value > 0;
   const std::uint64_t stride = (upward ? step->bits() : -step->bits()) & mask_of(step->mode);
   const auto settled = [&](Expr e) {
-    return simplify(map_registers(e, [&](Expr reg) { return value_on_entry(body, reg, sole); }));
+    return simplify(map_registers(e, [&](Expr reg) { return value_on_entry(body, reg); }));
   };
   const Expr first = test.left.value(test.left.variable);
   const Expr previous = plus(first, wrap(step->mode, -step->bits()));
@@ -73,7 +73,7 @@ TripCount count_trips(const LoopBody& body, const Induction& induction, const In
   for (const Expr start : {previous, first}) {
     // Without room, the step from a value that the loop itself never held might wrap.
     if (start == previous && !room && start != test.left.variable) continue;
-    if (!holds_on_entry(body, binary(test.op, start, bound), sole)) continue;
+    if (!holds_on_entry(body, binary(test.op, start, bound))) continue;
     const Expr last = plus(distance(start), inclusive ? 0 : -1);
     if (!last->is_const() && !std::has_single_bit(stride)) return {};
     const Expr steps = last->is_const()

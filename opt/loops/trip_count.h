@@ -13,10 +13,10 @@ struct TripCount {
   bool exact = false;  // If not, only the lowest bit of `runs` is right.
 };
 
-TripCount count_trips(const LoopBody& body, const Induction& induction, const Induction::Test& test,
-                      const SoleDefinitions& sole);
+TripCount count_trips(const LoopBody& body, const Induction& induction,
+                      const Induction::Test& test);
 
 // A register's value on entry to the loop: a constant if that is known, or else the register.
-Expr value_on_entry(const LoopBody& body, Expr reg, const SoleDefinitions& sole);
+Expr value_on_entry(const LoopBody& body, Expr reg);
 
 }  // namespace rtlcc::opt

@@ -60,7 +60,7 @@ void thread_jumps(Editor& edit, Goal goal) {
     Label bypass[2];  // For each outcome, the block's work without its test.
     for (const Label from : fn.cfg().predecessors(block)) {
       if (!fn.cfg().reachable(from) || fn.control(from) == Op::IndirectJump) continue;
-      const Expr outcome = constant_on_edge(fn, from, block, condition);
+      const Expr outcome = constant_on_edge(fn, from, block, condition, Reach::Near);
       if (!outcome) continue;
       const Label destination = outcome->value != 0 ? fn.targets(block)[0] : block.next();
       Label& to = bypass[outcome->value != 0 ? 1 : 0];

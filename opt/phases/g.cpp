@@ -122,9 +122,8 @@ class Unrolling {
 void unroll_loops(Editor& edit, const Options& /*options*/) {
   for_each_loop(edit, is_candidate, [](LoopBody& body) {
     const Induction induction(body);
-    const SoleDefinitions sole(body.fn);
     for (const Induction::Test& test : induction.tests) {
-      const Expr runs = count_trips(body, induction, test, sole).runs;
+      const Expr runs = count_trips(body, induction, test).runs;
       if (runs && !runs->is_const(1) &&
           Unrolling(body, test, induction.sites[test.site].block).run(runs))
         return true;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "rtl/cfg.h"
-#include "rtl/liveness.h"
 #include "rtl/simplify.h"
 #include "rtl/walk.h"
 
@@ -11,6 +10,7 @@ namespace rtlcc::opt {
 namespace {
 
 constexpr int kMostSteps = 96;  // RTLs and blocks walked over.
+constexpr int kMostStepsFar = 400;
 constexpr int kMostNodes = 12;  // In an expression that is carried along.
 
 int size_of(Expr e) {
@@ -93,25 +93,6 @@ Expr condition_on(const Function& fn, Label from, Label to) {
 
 }  // namespace
 
-SoleDefinitions::SoleDefinitions(const Function& fn) : fn_(fn) {}
-
-InsnId SoleDefinitions::find(Expr reg) const {
-  if (!reg->is_pseudo() || fn_.assigned()) return {};
-  const InsnId several(fn_.insns().size());
-  if (definitions_.empty()) {
-    definitions_.resize(fn_.unit_count());
-    fn_.liveness().for_each_pseudo_in(Label(0),
-                                      [&](Expr unset) { definitions_[unset->unit()] = several; });
-    for (const InsnId id : fn_.insn_ids()) {
-      for (const Expr def : facts(fn_.rtl(id)).defs) {
-        definitions_[def->unit()] = definitions_[def->unit()].valid() ? several : id;
-      }
-    }
-  }
-  const bool known = reg->unit() < definitions_.size() && definitions_[reg->unit()] != several;
-  return known ? definitions_[reg->unit()] : InsnId();
-}
-
 Expr before(Expr rtl, Expr e) {
   if (!is_overwritten(rtl, e)) return e;
   if (!rtl->sets_register() || rtl->has(kHasMem | kSideEffect | kStackRelative)) return nullptr;
@@ -119,41 +100,72 @@ Expr before(Expr rtl, Expr e) {
   return earlier && size_of(earlier) <= kMostNodes ? simplify(earlier) : nullptr;
 }
 
-Expr constant_on_edge(const Function& fn, Label from, Label to, Expr e,
-                      const SoleDefinitions* sole) {
-  const auto steady = [&](Expr reg) { return sole->find(reg).valid(); };
-  Expr fact = nullptr;  // The condition of the nearest branch passed, as far as it can be carried.
-  for (int steps = 0; !e->is_const(); ++steps) {
-    if (const Expr condition =
-            to.valid() && is_condition(e->op) ? condition_on(fn, from, to) : nullptr) {
+namespace {
+
+class Walk {
+ public:
+  Walk(const Function& fn, Reach reach)
+      : fn_(fn), reach_(reach), steps_(reach == Reach::Far ? kMostStepsFar : kMostSteps) {}
+
+  // `fact` is the condition of the nearest branch passed, as far as it could be carried.
+  Expr along_edge(Label from, Label to, Expr e, Expr fact) {
+    if (e->is_const()) return e;
+    if (const Expr condition = is_condition(e->op) ? condition_on(fn_, from, to) : nullptr) {
       if (const Expr answer = implied(condition, e)) return answer;
       if (!fact) fact = condition;
     }
-    for (const InsnId id : fn.block(from).insns().reversed()) {
-      const Expr earlier = before(fn.rtl(id), e);
-      if (!earlier || ++steps > kMostSteps) return nullptr;
+    for (const InsnId id : fn_.block(from).insns().reversed()) {
+      const Expr earlier = before(fn_.rtl(id), e);
+      if (!earlier || --steps_ < 0) return nullptr;
       if (earlier->is_const()) return earlier;
-      const Expr earlier_fact = fact ? before(fn.rtl(id), fact) : nullptr;
+      const Expr earlier_fact = fact ? before(fn_.rtl(id), fact) : nullptr;
       if (earlier_fact && (earlier != e || earlier_fact != fact)) {
         if (const Expr answer = implied(earlier_fact, earlier)) return answer;
       }
       e = earlier;
       fact = earlier_fact;
     }
-    const auto predecessors = fn.cfg().predecessors(from);
-    if (from == 0 || !fn.cfg().reachable(from) || steps > kMostSteps) return nullptr;
-    if (predecessors.size() == 1) {
-      to = from;
-      from = predecessors[0];
-    } else if (sole && std::ranges::all_of(facts(e).uses, steady)) {
-      to = {};
-      from = fn.dominators().parent(from);
-      fact = nullptr;
-    } else {
-      return nullptr;
-    }
+    return into_block(from, e, fact);
   }
-  return e;
+
+ private:
+  // Every way in must give the same answer. The way around a loop gives no other, if the loop
+  // leaves the expression alone.
+  Expr into_block(Label block, Expr e, Expr fact) {
+    const Cfg& cfg = fn_.cfg();
+    const auto predecessors = cfg.predecessors(block);
+    if (block == 0 || !cfg.reachable(block) || --steps_ < 0) return nullptr;
+    if (predecessors.size() == 1) return along_edge(predecessors[0], block, e, fact);
+    if (reach_ == Reach::Near) return nullptr;
+    if (fn_.loops().is_header(block) && is_changed_in(fn_.loops()[fn_.loops().innermost(block)], e))
+      return nullptr;
+    Expr answer = nullptr;
+    for (const Label from : predecessors) {
+      if (!cfg.reachable(from) || fn_.dominators().dominates(block, from)) continue;
+      const Expr one = along_edge(from, block, e, nullptr);
+      if (!one || (answer && one != answer)) return nullptr;
+      answer = one;
+    }
+    return answer;
+  }
+
+  bool is_changed_in(const Loop& loop, Expr e) const {
+    constexpr std::size_t kMostBlocks = 64;
+    return loop.blocks.size() > kMostBlocks || std::ranges::any_of(loop.blocks, [&](Label block) {
+             return std::ranges::any_of(
+                 fn_.insns(block), [&](const Insn& insn) { return is_overwritten(insn.rtl, e); });
+           });
+  }
+
+  const Function& fn_;
+  Reach reach_;
+  int steps_;
+};
+
+}  // namespace
+
+Expr constant_on_edge(const Function& fn, Label from, Label to, Expr e, Reach reach) {
+  return Walk(fn, reach).along_edge(from, to, e, nullptr);
 }
 
 }  // namespace rtlcc::opt

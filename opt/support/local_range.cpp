@@ -38,9 +38,7 @@ std::optional<LocalRange> LocalRanges::find(Label block, InsnId definition, Expr
     if (!(rtl->mentions & reg->mentions) && !rtl->has(kHasCall)) continue;
     const Facts& f = facts(rtl);
     if (f.reads(reg)) {
-      const auto differs = [&](Expr used) { return used != reg && registers_overlap(used, reg); };
-      if (range.count == range.readers.size() || std::ranges::any_of(f.uses, differs))
-        return std::nullopt;
+      if (range.count == range.readers.size() || !reads_only_as(rtl, reg)) return std::nullopt;
       range.readers[range.count++] = id;
     }
     if (f.writes(reg))

@@ -6,8 +6,9 @@
 #include <algorithm>
 
 #include "opt/phases/c/numbering.h"
-#include "rtl/alias.h"
 #include "opt/phases/c/partial.h"
+#include "opt/support/substitute.h"
+#include "rtl/alias.h"
 #include "rtl/simplify.h"
 #include "rtl/walk.h"
 
@@ -61,8 +62,9 @@ class Elimination final : public Numbering {
   // where registers are scarce.
   Expr source_of(ValueId value) const {
     const Expr reg = values_.holder(value);
-    const Expr leaf = reg ? values_.constant_of(value) : nullptr;
-    return leaf && price(fn_.target(), set(reg, leaf)) == 1 ? values_.holder(value, true) : reg;
+    const Expr nearby = reg ? values_.holder(value, true) : nullptr;
+    const Expr leaf = reg != nearby ? values_.constant_of(value) : nullptr;
+    return leaf && price(fn_.target(), set(reg, leaf)) == 1 ? nearby : reg;
   }
 
   // The cheapest way to give `value` to the RTL's destination: a constant before a copy, and that
@@ -71,16 +73,16 @@ class Elimination final : public Numbering {
     const Expr to = rtl->destination();
     Expr best = rtl;
     const auto consider = [&](Expr source) {
-      if (!source) return;
+      if (!source || (source == rtl->source() && best == rtl)) return;
       const Expr candidate = set(to, source);
       if (cost(candidate) <= cost(best)) best = candidate;
     };
+
     const Expr holder = source_of(value);
     const Expr leaf = values_.constant_of(value);
     if (!holder && !rtl->is_copy()) {
       if (rtl->has(kHasMem)) consider(from_stored_register(rtl->source()));
-      const Expr nearby = mentions(rtl->source(), to) ? nullptr : from_anchor(value);
-      if (nearby && split_offset(nearby).base != split_offset(rtl->source()).base) consider(nearby);
+      if (!mentions(rtl->source(), to)) consider(from_anchor(value, rtl->source()));
     }
     consider(holder);
     consider(leaf);
@@ -100,11 +102,13 @@ class Elimination final : public Numbering {
   }
 
   // The value as an offset from the oldest register that holds one of its family.
-  Expr from_anchor(ValueId value) const {
+  // Null if `present`, which computes the value now, starts from that register already.
+  Expr from_anchor(ValueId value, Expr present) const {
     const Values::Sum sum = values_.as_sum(value);
     const ValueId anchor = values_.anchor(sum.base);
     const Expr reg = anchor.valid() ? source_of(anchor) : nullptr;
-    return reg ? plus(reg, wrap(reg->mode, static_cast<std::uint64_t>(sum.offset) -
+    return reg && reg != split_offset(present).base
+               ? plus(reg, wrap(reg->mode, static_cast<std::uint64_t>(sum.offset) -
                                                values_.as_sum(anchor).offset))
                : nullptr;
   }
@@ -115,10 +119,9 @@ class Elimination final : public Numbering {
       if (reg->has(kStackRelative) || !facts(rtl).reads(reg)) continue;
       const ValueId value = values_.read(reg);
       const auto try_with = [&](Expr operand) {
-        const Expr changed = operand && operand != reg ? replace_uses(rtl, reg, operand) : nullptr;
-        if (!changed) return false;
-        Expr simple = simplify(changed);
-        if (cost(simple) > cost(rtl)) simple = changed;
+        if (!operand || operand == reg || !reads_only_as(rtl, reg)) return false;
+        Expr simple = substitute(set(reg, operand), rtl);
+        if (cost(simple) > cost(rtl) && operand->is_reg()) simple = replace_uses(rtl, reg, operand);
         if (cost(simple) > cost(rtl)) return false;
         rtl = simple;
         return true;
@@ -134,7 +137,7 @@ class Elimination final : public Numbering {
     const Expr mem = f.loads.empty() ? f.stores[0] : f.loads[0];
     if (!mem->has(kHasReg) || mem->has(kStackRelative)) return rtl;
     const ValueId address = value_of(mem->address());
-    for (const Expr known : {values_.constant_of(address), from_anchor(address)}) {
+    for (const Expr known : {values_.constant_of(address), from_anchor(address, mem->address())}) {
       if (!known) continue;
       if (known == mem->address()) break;
       const Expr candidate = replace_all(rtl, mem, with_operand(mem, 0, known));

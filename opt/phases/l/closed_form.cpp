@@ -61,14 +61,13 @@ bool replace_by_final_values(LoopBody& body, const Induction& induction,
 }  // namespace
 
 bool skip_iterations(LoopBody& body, const Induction& induction) {
-  const SoleDefinitions sole(body.fn);
   const bool idle = body.loop.innermost && body.memory_writers.empty() && !body.has_call &&
                     body.exits.size() == 1;
   for (const Induction::Test& test : induction.tests) {
     const bool closes = idle && test.stay == body.loop.header;
     const bool may_run_once = !test.right.rest;
     const TripCount count =
-        closes || may_run_once ? count_trips(body, induction, test, sole) : TripCount{};
+        closes || may_run_once ? count_trips(body, induction, test) : TripCount{};
     if (!count.exact) continue;
     if (count.runs->is_const(1)) {
       body.edit.set_fallthrough(induction.sites[test.site].block, test.leave);

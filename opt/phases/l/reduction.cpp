@@ -28,7 +28,6 @@ class Reduction {
         induction_(induction),
         basic_(basic),
         goal_(goal),
-        sole_(fn_),
         none_(induction.links.size()),
         before_(body, induction, basic.reg, none_) {}
 
@@ -125,7 +124,7 @@ class Reduction {
       Demand::LinkSet with_test = dropped;
       drop_links(test.site, with_test);
       if (demand(with_test).needs_variable()) continue;
-      count = count_trips(body_, induction_, test, sole_);
+      count = count_trips(body_, induction_, test);
       if (!count.exact) continue;
       dropped = with_test;
       return &test;
@@ -187,7 +186,7 @@ class Reduction {
       if (rtls) setup.insert(setup.end(), rtls->begin(), rtls->end());
       return rtls ? reg : nullptr;
     };
-    const Expr start = value_on_entry(body_, basic_.reg, sole_);
+    const Expr start = value_on_entry(body_, basic_.reg);
     std::vector<Expr> increments;
     for (const Family& family : families) {
       const Expr reg = prepare(family.form.value(start));
@@ -301,7 +300,6 @@ class Reduction {
   const Induction& induction_;
   const Induction::Basic& basic_;
   Goal goal_;
-  SoleDefinitions sole_;
   Demand::LinkSet none_;
   Demand before_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "opt/phases/q/definitions.h"
 #include "opt/phases/q/recipes.h"
 #include "opt/support/backtrack.h"
 #include "opt/support/supply.h"

@@ -6,6 +6,15 @@
 
 namespace rtlcc::opt {
 
+std::optional<std::int64_t> increment_of(Expr rtl, Expr reg) {
+  for (const Expr effect : effects(rtl)) {
+    if (effect->op != Op::Set || effect->destination() != reg) continue;
+    const Offset sum = split_offset(effect->source());
+    if (sum.base == reg) return sum.offset;
+  }
+  return std::nullopt;
+}
+
 // Moves the increment up the block (direction -1) or down (+1) until an access can take it.
 bool Selection::fold_increment(InsnId increment, Expr reg, std::int64_t step, int direction) {
   constexpr int kWindow = 48;
@@ -21,7 +30,7 @@ bool Selection::fold_increment(InsnId increment, Expr reg, std::int64_t step, in
     const Expr rtl = fn_.rtl(id);
     if (facts(rtl).writes(reg) || facts(rtl).ends_block()) return false;
     if (!facts(rtl).reads(reg)) continue;
-    const Expr adjusted = replace_uses(rtl, reg, reg) ? substitute(as_before, rtl) : nullptr;
+    const Expr adjusted = reads_only_as(rtl, reg) ? substitute(as_before, rtl) : nullptr;
     if (!adjusted) return false;
     if (rtl->op == Op::Set && rtl->has(kHasMem)) {
       // Within one RTL, the access sees the register as it was before the increment.

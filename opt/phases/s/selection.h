@@ -2,15 +2,12 @@
 #pragma once
 
 #include "opt/support/local_range.h"
+#include "opt/support/substitute.h"
 
 namespace rtlcc::opt {
 
 // If `rtl` adds a constant to `reg`, alone or beside a memory access, that constant.
 std::optional<std::int64_t> increment_of(Expr rtl, Expr reg);
-
-// `use` with the results of `definition` replaced by how they are computed, simplified. Null if it
-// cannot take them.
-Expr substitute(Expr definition, Expr use);
 
 class Selection {
  public:

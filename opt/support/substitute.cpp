@@ -1,11 +1,21 @@
-#include <algorithm>
+#include "opt/support/substitute.h"
 
-#include "opt/phases/s/selection.h"
+#include <array>
+
 #include "rtl/simplify.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::opt {
 namespace {
+
+// Simplifies on the way up, which saves building the unsimplified tree.
+template <class ValueOf>
+Expr rewrite(Expr e, const ValueOf& value_of) {
+  if (e->is_reg()) return simplify(value_of(e));
+  if (e->arity == 0 || e->op == Op::Clobber) return e;
+  if (e->sets_register()) return with_operand(e, 1, rewrite(e->source(), value_of));
+  return simplify_node(map_operands(e, [&](Expr operand) { return rewrite(operand, value_of); }));
+}
 
 Expr compute_substitution(Expr definition, Expr use) {
   if (use->has(kPinned)) return nullptr;
@@ -15,26 +25,18 @@ Expr compute_substitution(Expr definition, Expr use) {
     }
     return reg;
   };
-  return simplify(map_accesses(use, value_of, [](Expr reg) { return reg; }));
+  return rewrite(use, value_of);
 }
 
 }  // namespace
 
-std::optional<std::int64_t> increment_of(Expr rtl, Expr reg) {
-  for (const Expr effect : effects(rtl)) {
-    if (effect->op != Op::Set || effect->destination() != reg) continue;
-    const Offset sum = split_offset(effect->source());
-    if (sum.base == reg) return sum.offset;
-  }
-  return std::nullopt;
-}
-
-// A search meets the same few pairs in instance after instance, so each thread remembers them.
+// The same pairs come up in round after round, and in instance after instance of a search,
+// so each thread remembers them.
 Expr substitute(Expr definition, Expr use) {
   struct Memo {
     Expr definition, use, result;
   };
-  constexpr std::size_t kSize = 4096;
+  constexpr std::size_t kSize = 16384;
   thread_local std::array<Memo, kSize> memos{};
   Memo& memo = memos[(definition->hash + 3 * use->hash) % kSize];
   if (memo.definition != definition || memo.use != use)
