@@ -25,6 +25,7 @@ class Tools {
 struct FunctionId {
   std::size_t module = 0;
   std::size_t function = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the implied comparison with 0.
   auto operator<=>(const FunctionId&) const = default;
 };
 
