@@ -71,6 +71,7 @@ search::TuneSettings settings_for(const Request& request, const CommonOptions& c
       .freedom = {is_auto && !given.assignment, is_auto && !given.cleanup,
                   is_auto && !given.inlining},
       .favour_hot = is_auto && !for_size,
+      .guess_losers = is_auto,
       .letters = request.shared.letters,
       .metric = metric_for(common.objective),
       .timed_rounds = request.shared.timed_rounds(common),
@@ -203,6 +204,7 @@ int tune_command(std::span<const std::string> arguments) {
   if (!request.space.empty())
     common->operands.push_back(request.space);  // An input, to be kept safe.
   request.shared.check(*common, {});
+  request.search.seed = common->seed;
   Console console;
   search::with_threads(common->jobs, [&] {
     request.space.empty() ? tune_live(request, *common, console)

@@ -37,8 +37,9 @@ struct Host {
   Host(const Project& project, const opt::Recipe& recipe)
       : roots(project.prepare(everywhere(recipe))),
         program(project.build(everywhere(batch_recipe(recipe)))),
-        testbed(make_testbed(project)),
-        profile(testbed.run(program->build(sim::Probes::CountAll))) {}
+        testbed(make_testbed(project)) {
+    check_starting_point([&] { profile = testbed.run(program->build(sim::Probes::CountAll)); });
+  }
 
   std::vector<rtl::Module> roots;
   std::unique_ptr<sim::Program> program;

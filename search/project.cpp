@@ -42,9 +42,10 @@ std::vector<sim::FunctionId> select_functions(std::span<const rtl::Module> modul
     }
   }
   if (missing.empty()) return chosen;
-  throw InputError(fmt::format(
-      "there is no function '{}'; a static one that is unused, or inlined everywhere, is removed",
-      *missing.begin()));
+  throw InputError(
+      fmt::format("there is no function '{}'; a static one that is unused, or inlined everywhere "
+                  "(see -fno-inline), is removed",
+                  *missing.begin()));
 }
 
 std::string fingerprint(const Project& project) {
@@ -64,6 +65,15 @@ sim::Testbed make_testbed(const Project& project) {
   const auto plain = project.build(everywhere(opt::recipe_for(opt::Level::O0)));
   const sim::Executable trusted = plain->build(sim::Probes::None);
   return {project.runner(), project.subject(), trusted};
+}
+
+void check_starting_point(const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const sim::WrongResult& error) {
+    throw InputError(fmt::format(
+        "before any search, {}; if it prints addresses, see --ignore-lines", error.what()));
+  }
 }
 
 rtl::Function finished(rtl::Function instance, const opt::Options& options, sim::Metric metric) {

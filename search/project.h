@@ -36,6 +36,10 @@ std::string fingerprint(const Project& project);
 // It trusts a build without any phase.
 sim::Testbed make_testbed(const Project& project);
 
+// Makes a search's first run. If even that goes wrong, the program is likelier at fault than rtlcc,
+// so the error is an InputError.
+void check_starting_point(const std::function<void()>& run);
+
 // An instance after the compulsory steps, with no more of them than the metric needs.
 rtl::Function finished(rtl::Function instance, const opt::Options& options, sim::Metric metric);
 

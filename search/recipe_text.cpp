@@ -47,6 +47,7 @@ void RecipeOption::set(opt::Recipe& recipe, std::string_view word) const {
 
 std::span<const RecipeOption> recipe_options() {
   using opt::Options;
+  static_assert(sizeof(Options) == 7, "a new option needs a row here, or plans would lose it");
   static const RecipeOption kOptions[] = {
       option<&Options::assignment>("assign", {"early", "late"}),
       option<&Options::goal>("goal", {"speed", "size"}),

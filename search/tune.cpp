@@ -18,6 +18,7 @@ namespace {
 constexpr double kHotShare = 0.02;  // Of the program's cost: enough for the whole budget.
 constexpr std::size_t kLeastBudget = 10;
 constexpr std::size_t kInliningTrials = 8;
+constexpr std::size_t kRunsBeforeGuessing = 4;  // So that small spaces are costed exactly.
 
 // A plan, built and costed.
 struct Trial {
@@ -89,6 +90,40 @@ void add_remarks(Tuning& tuning) {
   }
 }
 
+// Costs one function's instances, on one thread.
+class Judge {
+ public:
+  // Without an estimator, the metric is bytes.
+  Judge(sim::Estimator* estimator, const TuneSettings& settings, Cost baseline)
+      : estimator_(estimator), settings_(settings), best_(baseline) {}
+
+  Cost cost(const rtl::Function& code) {
+    if (!estimator_) return cost(code, {});
+    if (settings_.guess_losers && estimator_->runs() >= kRunsBeforeGuessing) {
+      const std::optional<sim::FunctionProfile> guess = estimator_->guess(code);
+      if (const Cost likely = guess ? cost(code, *guess) : 0; likely >= best_) {
+        has_guessed_ = true;
+        return likely + 1;  // A guess must not even tie with what was measured.
+      }
+    }
+    const Cost exact = cost(code, estimator_->estimate(code));
+    best_ = std::min(best_, exact);
+    return exact;
+  }
+
+  bool has_guessed() const { return has_guessed_; }
+
+ private:
+  Cost cost(const rtl::Function& code, const sim::FunctionProfile& profile) const {
+    return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
+  }
+
+  sim::Estimator* estimator_;
+  const TuneSettings& settings_;
+  Cost best_;
+  bool has_guessed_ = false;
+};
+
 class Tuner {
  public:
   Tuner(const Project& project, const TuneSettings& settings, const Voice& voice)
@@ -102,7 +137,7 @@ class Tuner {
     }
     voice.progress("running the starting point");
     if (settings.metric != sim::Metric::Bytes || has_main) testbed_.emplace(make_testbed(project));
-    start_ = base_ = try_plan(plan);
+    check_starting_point([&] { start_ = base_ = try_plan(plan); });
   }
 
   void choose_inlining() {
@@ -248,14 +283,13 @@ class Tuner {
       estimator.emplace(*base_.program, id, *testbed_);
       estimator->learn(rtl::Function(base_.program->definition(id).body), base_.profile.at(id));
     }
+    Judge judge(estimator ? &*estimator : nullptr, settings_, function.baseline);
     std::vector<Problem> variants;
     for (const opt::Options& options : variants_of(settings_.start.options, settings_.freedom)) {
       const auto cost = [&, options](const rtl::Function& instance, const Provenance& sequence) {
         on_evaluation();
-        const rtl::Function code = finished(instance, options, settings_.metric);
         try {
-          const auto profile = estimator ? estimator->estimate(code) : sim::FunctionProfile();
-          return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
+          return judge.cost(finished(instance, options, settings_.metric));
         } catch (const sim::WrongResult& error) {
           voice_.warn(fmt::format("{} with the sequence {} was rejected, because {}", function.name,
                                   sequence(), error.what()));
@@ -268,6 +302,8 @@ class Tuner {
     SearchSettings search = settings_.search;
     search.budget = budget_for(function);
     function.findings = search_live(variants, settings_.start.sequence, function.baseline, search);
+    Ending& ending = function.findings.ending;
+    if (ending == Ending::Space && judge.has_guessed()) ending = Ending::Strategy;  // No proof.
     function.runs = estimator ? estimator->runs() : 0;
   }
 

@@ -12,6 +12,11 @@ using rtl::InsnId;
 using rtl::Label;
 using rtl::Op;
 
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash + value + 1) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 29;
+}
+
 bool is_multiway(Op control) { return control == Op::Switch || control == Op::IndirectJump; }
 
 bool is_conditional(const Function& fn, Label block) {
@@ -76,7 +81,7 @@ ControlFlow::ControlFlow(const Function& fn)
   }
   edges_.reserve(2 * fn.block_count());
   edges_.push_back({Edge::Entry, Label(0)});
-  for (std::size_t done = 0; done < edges_.size();) add_edge_to_key(Edge(edges_[done++]));
+  for (std::size_t done = 0; done < edges_.size();) add_edge_to_key(done++);
 }
 
 template <class Visitor>
@@ -108,16 +113,18 @@ ControlFlow::Arrival ControlFlow::trace(const Edge& edge, Visitor& visitor) cons
   return {};
 }
 
-void ControlFlow::add_edge_to_key(const Edge& edge) {
+void ControlFlow::add_edge_to_key(std::size_t index) {
+  const Edge edge = edges_[index];  // Meeting a landmark adds edges.
   Nothing nothing;
   const Arrival arrival = trace(edge, nothing);
-  mix(number_of(arrival));
+  const std::uint32_t to = number_of(arrival);
+  mix(edges_[index].to = to);
   const bool joins_branches =
       (edge.kind == Edge::Taken || edge.kind == Edge::Fall) && arrival.kind == Arrival::Terminator;
   if (joins_branches && tag_of(fn_, edge.block) / 2 == tag_of(fn_, arrival.block) / 2) {
     LoopShape shape{fn_};
     trace(edge, shape);
-    mix(2 * shape.marks + (shape.joined && shape.works_first));
+    mix(edges_[index].loop_shape = 1 + 2 * shape.marks + (shape.joined && shape.works_first));
   }
 }
 
@@ -135,13 +142,14 @@ std::uint32_t ControlFlow::number_of(const Arrival& arrival) {
 
 void ControlFlow::add_landmark(const Arrival& arrival) {
   const Label block = arrival.block;
+  const std::uint32_t number = landmarks_;
   mix(arrival.kind);
   if (arrival.kind == Arrival::Call) {
-    edges_.push_back({Edge::AfterCall, block, arrival.call});
+    edges_.push_back({Edge::AfterCall, block, arrival.call, number});
     return;
   }
   if (arrival.kind == Arrival::Target) {
-    edges_.push_back({Edge::Target, block});
+    edges_.push_back({Edge::Target, block, {}, number});
     return;
   }
   const std::uint16_t tag = tag_of(fn_, block);
@@ -155,14 +163,11 @@ void ControlFlow::add_landmark(const Arrival& arrival) {
   }
   if (!is_conditional(fn_, block)) return;
   const bool reversed = tag % 2 == 1;
-  edges_.push_back({reversed ? Edge::Fall : Edge::Taken, block});
-  edges_.push_back({reversed ? Edge::Taken : Edge::Fall, block});
+  edges_.push_back({reversed ? Edge::Fall : Edge::Taken, block, {}, number});
+  edges_.push_back({reversed ? Edge::Taken : Edge::Fall, block, {}, number});
 }
 
-void ControlFlow::mix(std::uint64_t value) {
-  key_ = (key_ + value + 1) * 0x9e3779b97f4a7c15;
-  key_ ^= key_ >> 29;
-}
+void ControlFlow::mix(std::uint64_t value) { key_ = mixed(key_, value); }
 
 EdgeCounts ControlFlow::edge_counts(const FunctionProfile& profile) const {
   const auto count_of = [&](const Edge& edge) {
@@ -195,6 +200,56 @@ FunctionProfile ControlFlow::profile(const EdgeCounts& counts) const {
     profile.instructions += profile.blocks[block].instructions;
   }
   return profile;
+}
+
+// An edge's role is its branch's tag and place in a loop, and its rank among edges that are alike.
+std::vector<std::uint64_t> ControlFlow::roles() const {
+  std::vector<std::uint64_t> roles;
+  for (const Edge& edge : edges_) {
+    std::uint64_t role = edge.kind;
+    if (edge.kind == Edge::Taken || edge.kind == Edge::Fall) {
+      const rtl::Loops& loops = fn_.loops();
+      role = mixed(tag_of(fn_, edge.block) ^ (edge.kind == Edge::Fall), edge.loop_shape);
+      role = mixed(role, 2 * loops.depth(edge.block) + loops.is_header(edge.block));
+    }
+    roles.push_back(role);
+  }
+  std::unordered_map<std::uint64_t, std::uint64_t> alike, earlier;
+  for (const std::uint64_t role : roles) ++alike[role];
+  for (std::uint64_t& role : roles) role = mixed(mixed(role, alike[role]), earlier[role]++);
+  return roles;
+}
+
+void ControlFlow::record_roles(const EdgeCounts& counts, RoleCounts& known) const {
+  const std::vector<std::uint64_t> role = roles();
+  for (std::size_t i = 0; i < edges_.size(); ++i) known[role[i]] = counts[i];
+}
+
+std::optional<EdgeCounts> ControlFlow::guess(const RoleCounts& known) const {
+  const std::vector<std::uint64_t> role = roles();
+  std::vector<std::size_t> after_call(landmarks_ + 1);  // The edge, or 0 for another landmark.
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    if (edges_[i].kind == Edge::AfterCall) after_call[edges_[i].from] = i;
+  }
+  EdgeCounts counts(edges_.size());
+  std::vector<std::uint64_t> surplus(landmarks_ + 1);
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    if (edges_[i].kind == Edge::AfterCall) continue;
+    const auto count = known.find(role[i]);
+    if (count == known.end()) return std::nullopt;
+    counts[i] = count->second;
+    std::uint32_t to = edges_[i].to;
+    for (std::size_t calls = 0; after_call[to] != 0; to = edges_[after_call[to]].to) {
+      if (++calls > landmarks_) return std::nullopt;  // A loop that only a call can leave.
+      counts[after_call[to]] += counts[i];
+    }
+    surplus[to] += counts[i];
+    surplus[edges_[i].from] -= counts[i];
+  }
+  for (const Edge& edge : edges_) {
+    if (edge.kind == Edge::Taken && surplus[edge.from] != 0) return std::nullopt;
+  }
+  return counts;
 }
 
 }  // namespace rtlcc::sim

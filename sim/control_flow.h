@@ -5,11 +5,18 @@
 // and multiway jumps with their targets. Block boundaries, jumps and layout do not matter.
 #pragma once
 
+#include <optional>
+#include <unordered_map>
+
 #include "sim/profile.h"
 
 namespace rtlcc::sim {
 
 using EdgeCounts = std::vector<std::uint64_t>;  // In an order that depends on the key alone.
+
+// The counts of single edges, by the part that each plays whatever the rest of the function is
+// like.
+using RoleCounts = std::unordered_map<std::uint64_t, std::uint64_t>;
 
 class ControlFlow {
  public:
@@ -21,12 +28,21 @@ class ControlFlow {
   // The inverse, for a finished function: exactly what a run would give.
   FunctionProfile profile(const EdgeCounts& counts) const;
 
+  // The control flows of a function are mostly combinations of a few forms of each loop. `guess`
+  // puts together the counts of a new one from those of its parts. It gives nothing unless every
+  // part is known and as much flows out of each branch as flows in, but it may still be wrong.
+  void record_roles(const EdgeCounts& counts, RoleCounts& known) const;
+  std::optional<EdgeCounts> guess(const RoleCounts& known) const;
+
  private:
   // The code from one landmark to the next.
   struct Edge {
     enum Kind : std::uint8_t { Entry, Taken, Fall, AfterCall, Target } kind;
     rtl::Label block;  // That of the landmark.
     rtl::InsnId call;
+    std::uint32_t from = 0;  // Landmarks by number; 0 is the entry and the exit.
+    std::uint32_t to = 0;
+    std::uint32_t loop_shape = 0;
   };
 
   struct Arrival {
@@ -37,10 +53,11 @@ class ControlFlow {
 
   template <class Visitor>
   Arrival trace(const Edge& edge, Visitor& visitor) const;
-  void add_edge_to_key(const Edge& edge);
+  void add_edge_to_key(std::size_t index);
   std::uint32_t number_of(const Arrival& arrival);
   void add_landmark(const Arrival& arrival);
   void mix(std::uint64_t value);
+  std::vector<std::uint64_t> roles() const;  // By edge.
 
   const rtl::Function& fn_;
   std::vector<bool> is_target_;         // By Label: of a multiway jump.

@@ -60,7 +60,16 @@ FunctionProfile Estimator::measure(const rtl::Function& fn) const {
 void Estimator::learn(const rtl::Function& fn, const FunctionProfile& profile) {
   const ControlFlow flow(fn);
   const std::scoped_lock lock(mutex_);
-  counts_.try_emplace(flow.key(), flow.edge_counts(profile));
+  flow.record_roles(counts_.try_emplace(flow.key(), flow.edge_counts(profile)).first->second,
+                    roles_);
+}
+
+std::optional<FunctionProfile> Estimator::guess(const rtl::Function& fn) const {
+  const ControlFlow flow(fn);
+  const std::scoped_lock lock(mutex_);
+  if (counts_.contains(flow.key())) return std::nullopt;
+  const std::optional<EdgeCounts> counts = flow.guess(roles_);
+  return counts ? std::optional(flow.profile(*counts)) : std::nullopt;
 }
 
 StoredCounts Estimator::stored() const {

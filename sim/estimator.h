@@ -56,6 +56,9 @@ class Estimator {
   FunctionProfile measure(const rtl::Function& fn) const;                 // Always runs.
   void learn(const rtl::Function& fn, const FunctionProfile& profile);    // From another's run.
 
+  // Likely counts for a control flow that has not been run: see ControlFlow::guess.
+  std::optional<FunctionProfile> guess(const rtl::Function& fn) const;
+
   StoredCounts stored() const;
   std::size_t runs() const { return runs_; }
 
@@ -71,6 +74,7 @@ class Estimator {
 
   mutable std::mutex mutex_;
   StoredCounts counts_;
+  RoleCounts roles_;
   std::set<std::uint64_t> running_;
   std::condition_variable run_ended_;
 };
