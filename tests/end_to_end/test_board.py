@@ -19,7 +19,8 @@ PidFile none
 StrictModes no
 UsePAM no
 PasswordAuthentication no
-SetEnv TMPDIR={board}
+# With another home, the shell skips the user's start-up files, which can be slow.
+SetEnv TMPDIR={board} HOME={board}
 """
 CLIENT = """
 Port {port}
