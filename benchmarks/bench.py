@@ -61,6 +61,7 @@ class Build:
         folder = harness.BUILD / "bench" / self.target.name / re.sub(r"[^\w=-]", "", configuration)
         folder.mkdir(parents=True, exist_ok=True)
         self.binary = folder / source.stem
+        self.plan = self.binary.with_suffix(".toml")
         self.arguments = [str(options.input)] if options.input else []
         self.with_cycles = self.ours and "cycles" in options.metrics
 
@@ -82,16 +83,24 @@ class Build:
             return self.target.gcc()
         return ["clang", f"--target={self.target.triple}", "-fno-addrsig", *self.target.flags]
 
-    def rtlcc_flags(self) -> list[str]:
-        """Tunes first if need be, always on the default input."""
-        target = f"--target={self.target.name}"
-        if self.compiler == "rtlcc":
-            return [target, *self.flags]
-        plan = self.binary.with_suffix(".toml")
-        command = [self.options.rtlcc, "tune", target, *self.flags, "-o", plan, self.source, "-lm"]
+    def tune(self) -> dict[str, float]:
+        """Makes the plan, always on the default input. Gives the processor time that it took."""
+
+        def search() -> dict[str, float]:
+            options = [f"--target={self.target.name}", *self.flags, "-o", self.plan]
+            report, usage = harness.run_for_json(
+                [self.options.rtlcc, "tune", *options, self.source]
+            )
+            return {"own_seconds": report["cpu_seconds"], "all_seconds": usage.seconds}
+
         key = harness.fingerprint(self.options.rtlcc, harness.program_fingerprint(self.source))
-        harness.cached(self.binary.with_suffix(".tuning.json"), key, lambda: run(command).seconds)
-        return [target, f"-fplan={plan}"]
+        return harness.cached(self.binary.with_suffix(".tuning.json"), key, search)
+
+    def rtlcc_flags(self) -> list[str]:
+        if self.compiler == "rtlcc":
+            return [f"--target={self.target.name}", *self.flags]
+        self.tune()
+        return [f"-fplan={self.plan}"]
 
     def measure(self) -> dict[str, object]:
         assembly, object_file = self.binary.with_suffix(".s"), self.binary.with_suffix(".o")
@@ -187,7 +196,9 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     options.configurations = options.configurations or CONFIGURATIONS
     options.metrics = options.metrics or (["instructions"] if options.functions else list(METRICS))
-    if not options.rtlcc.exists() and any(c[:5] in ("rtlcc", "tuned") for c in options.configurations):
+    if not options.rtlcc.exists() and any(
+        c[:5] in ("rtlcc", "tuned") for c in options.configurations
+    ):
         raise Failure(f"{options.rtlcc} is not built")
     return options
 

@@ -1,0 +1,2 @@
+add_executable(search_step search_step.cpp)
+target_link_libraries(search_step PRIVATE rtlcc_driver)
