@@ -30,6 +30,7 @@ test: test-packages configure
 
 demo: all
 	$(RTLCC) run -phases=bskhc --blocks $(DEMO)
+	$(RTLCC) tune -o $(BUILD)/demo.toml $(DEMO)
 
 bench: test-packages all
 	benchmarks/bench.py $(ARGS)

@@ -63,6 +63,18 @@ std::vector<opt::Options> variants_of(const opt::Options& start, const Freedom& 
   return variants;
 }
 
+// The starting sequence may use opt-in phases, and the search must be able to match it. The one
+// that assigns registers is of use only if nothing else does so.
+std::string letters_for(const opt::Options& options, const TuneSettings& settings) {
+  std::string letters = settings.letters;
+  for (const char letter : settings.start.sequence) {
+    if (letter == '(' || letter == ')' || letters.find(letter) != std::string::npos) continue;
+    const bool assigns = opt::phase_of(letter).needs == opt::Needs::Pseudos;
+    if (!assigns || options.assignment == opt::Assignment::Late) letters += letter;
+  }
+  return letters;
+}
+
 // The function's recipe with its nth best candidate, or the last that beats its baseline.
 opt::Recipe recipe_with(const TunedFunction& function, std::size_t rank,
                         const TuneSettings& settings) {
@@ -296,8 +308,8 @@ class Tuner {
           return kNoCost;
         }
       };
-      variants.push_back(
-          {root, options, settings_.letters, Identity::Exact, cost, settings_.verify});
+      variants.push_back({root, options, letters_for(options, settings_), Identity::Exact, cost,
+                          settings_.verify});
     }
     SearchSettings search = settings_.search;
     search.budget = budget_for(function);
