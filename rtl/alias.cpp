@@ -80,6 +80,7 @@ bool may_alias(const Function& fn, Expr a, Expr b, bool same_registers) {
   if (is_private(fn, a) || is_private(fn, b)) return false;
   const Alias p = a->alias();
   const Alias q = b->alias();
+  if ((a->flags | b->flags) & kConfined && p.object != q.object) return false;
   return !known_to_differ(p.object, q.object) && !known_to_differ(p.type, q.type) &&
          !known_to_differ(p.field, q.field);
 }

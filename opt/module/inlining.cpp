@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "opt/interprocedural.h"
+#include "opt/module/confinement.h"
 #include "opt/module/purity.h"
 #include "opt/module/recursion.h"
 #include "opt/module/references.h"
@@ -183,6 +184,7 @@ class Inliner {
 }  // namespace
 
 void inline_calls(Module& module, const InliningPolicy& policy) {
+  mark_confined_variables(module, policy);
   const Inliner inliner(module, policy);
 }
 

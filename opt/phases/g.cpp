@@ -124,9 +124,9 @@ void unroll_loops(Editor& edit, const Options& /*options*/) {
     const Induction induction(body);
     for (const Induction::Test& test : induction.tests) {
       const Expr runs = count_trips(body, induction, test).runs;
-      if (runs && !runs->is_const(1) &&
-          Unrolling(body, test, induction.sites[test.site].block).run(runs))
-        return true;
+      // A loop that may leave early is often too short to earn back a test of its count's parity.
+      const bool pays = runs && (runs->is_const() ? runs->value != 1 : body.exits.size() == 1);
+      if (pays && Unrolling(body, test, induction.sites[test.site].block).run(runs)) return true;
     }
     return false;
   });

@@ -3,6 +3,8 @@
 
 #include "rtl/backend.h"
 
+#include "rtl/alias.h"
+
 namespace rtlcc::rtl::text {
 namespace {
 
@@ -119,7 +121,8 @@ std::span<const FlagName> flag_names(Op op) {
   static constexpr FlagName kOfMemory[] = {{kVolatile, "volatile"},
                                            {kReadOnly, "readonly"},
                                            {kUnaligned, "unaligned"},
-                                           {kInBounds, "inbounds"}};
+                                           {kInBounds, "inbounds"},
+                                           {kConfined, "confined"}};
   static constexpr FlagName kOfOpaque[] = {{kVolatile, "volatile"}, {kBarrier, "barrier"}};
   static constexpr FlagName kOfCall[] = {
       {kConstCall, "const"}, {kPureCall, "pure"}, {kLibrary, "library"}, {kHelper, "helper"}};

@@ -83,6 +83,20 @@ void Values::narrow(ValueId v, const Bounds& bounds) {
   value.bounds = narrower;
 }
 
+// `(i + 1) * 4 + base` is `(i * 4 + base) + 4`, which shows how it relates to its neighbours.
+ValueId Values::move_offsets_out(Op op, Mode mode, ValueId a, ValueId b) {
+  const Sum x = as_sum(a);
+  const Sum y = as_sum(b);
+  if (x.offset == 0 && y.offset == 0) return {};
+  const bool by_constant = values_[b].op == Op::Const;
+  if (by_constant ? op != Op::Mul && op != Op::Shl : op != Op::Add && op != Op::Sub) return {};
+  const Expr offset = fold(op, mode, constant(mode, x.offset),
+                           by_constant ? values_[b].leaf : constant(mode, y.offset));
+  if (!offset) return {};
+  const ValueId base = apply(op, mode, x.base, y.base);
+  return apply(Op::Add, mode, base, of_leaf(offset));
+}
+
 // An integer operation that is some simpler value in disguise; else no id.
 ValueId Values::reduce(Op op, Mode mode, ValueId a, ValueId b) {
   const Value x = values_[a];
@@ -93,6 +107,7 @@ ValueId Values::reduce(Op op, Mode mode, ValueId a, ValueId b) {
   if (a == b && op == Op::Xor) return integer(mode, 0);
   if (a == b && (op == Op::And || op == Op::Or)) return a;
   if (op == Op::Shr && x.bounds.low >= 0) return apply(Op::ShrU, mode, a, b);
+  if (const ValueId sum = move_offsets_out(op, mode, a, b); sum.valid()) return sum;
   if (values_[b].op != Op::Const) return {};
   const Expr c = values_[b].leaf;
   if (op == Op::Sub) return apply(Op::Add, mode, a, integer(mode, wrap(mode, -c->bits())));

@@ -89,6 +89,7 @@ class Values {
   ValueId number(Op op, Mode mode, ValueId a, ValueId b, Expr leaf);
   std::size_t cell_for(Op op, Mode mode, ValueId a, ValueId b, Expr leaf) const;
   ValueId integer(Mode mode, std::int64_t value) { return of_leaf(constant(mode, value)); }
+  ValueId move_offsets_out(Op op, Mode mode, ValueId a, ValueId b);
   ValueId reduce(Op op, Mode mode, ValueId a, ValueId b);
   ValueId reduce_conversion(Op op, Mode mode, ValueId a);
   ValueId compare(Op op, ValueId a, ValueId b);

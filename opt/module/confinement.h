@@ -1,0 +1,12 @@
+#pragma once
+
+#include "opt/interprocedural.h"
+
+namespace rtlcc::opt {
+
+// Finds the static variables whose addresses only ever lead to loads and stores of them. No pointer
+// can reach those, so in the functions that the policy optimizes their references become kConfined;
+// or kReadOnly, if nothing stores to them.
+void mark_confined_variables(rtl::Module& module, const InliningPolicy& policy);
+
+}  // namespace rtlcc::opt
