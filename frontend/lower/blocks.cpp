@@ -37,10 +37,16 @@ void Memory::copy_bytes(Place to, Place from, std::int64_t size) {
   }
   to = anchored(to).raw();
   from = (from.read_only ? from : anchored(from)).raw();
+  // Two loads go before their stores, so that a machine can do each pair at once.
   for (std::int64_t done = 0; done < size;) {
     const Type* chunk = bytes_type(size - done);
-    store_scalar(to.plus(done), chunk, load_scalar(from.plus(done), chunk));
-    done += chunk->size();
+    const std::int64_t next = done + chunk->size();
+    const bool paired = next + chunk->size() <= size;
+    const Value first = load_scalar(from.plus(done), chunk);
+    const Value second = paired ? load_scalar(from.plus(next), chunk) : Value{};
+    store_scalar(to.plus(done), chunk, first);
+    if (paired) store_scalar(to.plus(next), chunk, second);
+    done = paired ? next + chunk->size() : next;
   }
 }
 

@@ -1,9 +1,11 @@
 // Joins loads, or stores, of neighbouring words into one instruction, along with a step of their
-// base register.
+// base register. Where only the registers of a pair stand in the way, it tries others.
 #include <algorithm>
 
+#include "opt/compulsory/block_draft.h"
 #include "opt/compulsory/finishing.h"
 #include "rtl/alias.h"
+#include "rtl/bits.h"
 
 namespace rtlcc::opt {
 
@@ -11,56 +13,74 @@ using namespace rtl;
 
 namespace {
 
-constexpr std::uint32_t kWindow = 16;  // Instructions, from the first access.
+using Position = BlockDraft::Position;
+using Life = BlockDraft::Life;
+
+constexpr Position kWindow = 16;  // Instructions, from the first access.
 
 struct Access {
-  InsnId id;
+  Position at = 0;
+  Expr reg = nullptr;
   Expr base = nullptr;  // Null if the instruction is no plain load or store.
   std::int64_t offset = 0;
-  Mode mode = Mode::Void;
   bool load = false;
 };
 
-Access access_at(const Function& fn, InsnId id) {
-  const Expr rtl = fn.rtl(id);
-  if (rtl->op != Op::Set || !rtl->has(kHasMem)) return {};
-  const bool load = rtl->sets_register();
-  const Expr mem = rtl->operand(load);
-  if (!mem->is_mem() || !rtl->operand(!load)->is_reg()) return {};
-  const auto [base, offset] = split_offset(mem->address());
-  return base && base->is_reg() ? Access{id, base, offset, mem->mode, load} : Access{};
-}
-
 class Fuser {
  public:
-  explicit Fuser(Editor& edit) : edit_(edit), fn_(edit.function()) {}
+  Fuser(const Function& fn, Goal goal) : fn_(fn), goal_(goal), draft_(fn) {}
 
-  void visit(InsnId id, std::uint32_t stop) {
-    const Access first = access_at(fn_, id);
-    if (!first.base) return;
-    gather(first, std::min(stop, id + kWindow));
-    const auto size = std::ssize(run_);
-    const auto own = std::ranges::find(run_, id, &Access::id) - run_.begin();
-    for (auto length = size; length > 1; --length) {
-      for (auto start = std::max<std::ptrdiff_t>(own - length + 1, 0);
-           start <= own && start + length <= size; ++start) {
-        if (try_fuse(std::span(run_).subspan(start, length))) return;
-      }
-    }
+  void visit(Editor& edit, Label block) {
+    draft_.open(block);
+    bool changed = false;
+    for (Position at = 0; at < draft_.size(); ++at) changed |= fuse_from(at);
+    if (changed) draft_.store(edit);
   }
 
  private:
+  Access access_at(Position at) const {
+    const Expr rtl = draft_[at];
+    if (rtl->op != Op::Set || !rtl->has(kHasMem) || rtl->has(kSideEffect | kHasPseudo)) return {};
+    const bool load = rtl->sets_register();
+    const Expr mem = rtl->operand(load);
+    const Expr reg = rtl->operand(!load);
+    if (!mem->is_mem() || !reg->is_reg() || mem->flags & kUnaligned) return {};
+    const auto [base, offset] = split_offset(mem->address());
+    return base && base->is_reg() ? Access{at, reg, base, offset, load} : Access{};
+  }
+
+  bool fuse_from(Position at) {
+    const Access first = access_at(at);
+    if (!first.base) return false;
+    gather(first);
+    const auto size = std::ssize(run_);
+    const auto own = std::ranges::find(run_, at, &Access::at) - run_.begin();
+    const auto try_runs_of = [&](std::ptrdiff_t length,
+                                 bool (Fuser::*attempt)(std::span<const Access>)) {
+      for (auto start = std::max<std::ptrdiff_t>(own - length + 1, 0);
+           start <= own && start + length <= size; ++start) {
+        if ((this->*attempt)(std::span(run_).subspan(start, length))) return true;
+      }
+      return false;
+    };
+    for (auto length = size; length > 1; --length) {
+      if (try_runs_of(length, &Fuser::try_fuse)) return true;
+    }
+    return !is_float(first.reg->mode) && try_runs_of(2, &Fuser::try_other_registers);
+  }
+
   // Finds the accesses that adjoin the first, in order of address, and the base's next change.
-  void gather(const Access& first, std::uint32_t stop) {
-    step_ = {};
+  void gather(const Access& first) {
+    step_.reset();
     near_.clear();
-    for (InsnId id = first.id; id < stop; id = id.next()) {
-      const Access a = access_at(fn_, id);
-      if (a.base == first.base && a.mode == first.mode && a.load == first.load) near_.push_back(a);
-      const Expr rtl = fn_.rtl(id);
+    for (Position at = first.at; at < std::min(first.at + kWindow, draft_.size()); ++at) {
+      const Access a = access_at(at);
+      if (a.base == first.base && a.reg->mode == first.reg->mode && a.load == first.load)
+        near_.push_back(a);
+      const Expr rtl = draft_[at];
       if (!facts(rtl).writes(first.base)) continue;
       const bool steps = rtl->sets_register() && split_offset(rtl->source()).base == first.base;
-      if (steps && !(first.base->flags & kFixed)) step_ = id;
+      if (steps && !(first.base->flags & kFixed)) step_ = at;
       break;
     }
     run_.assign(1, first);
@@ -69,7 +89,7 @@ class Fuser {
       if (found != near_.end()) run_.insert(at_front ? run_.begin() : run_.end(), *found);
       return found != near_.end();
     };
-    const int width = bytes_of(first.mode);
+    const int width = bytes_of(first.reg->mode);
     while (extend(run_.back().offset + width, false)) {
     }
     while (extend(run_.front().offset - width, true)) {
@@ -78,9 +98,9 @@ class Fuser {
 
   bool try_fuse(std::span<const Access> accesses) {
     members_.clear();
-    for (const Access& a : accesses) members_.push_back(a.id);
-    if (step_.valid()) {
-      members_.push_back(step_);
+    for (const Access& a : accesses) members_.push_back(a.at);
+    if (step_) {
+      members_.push_back(*step_);
       if (try_members()) return true;
       members_.pop_back();
     }
@@ -89,50 +109,114 @@ class Fuser {
 
   bool try_members() {
     rtls_.clear();
-    for (const InsnId id : members_) rtls_.push_back(fn_.rtl(id));
-    const Expr fused = edit_.target().backend().fuse(rtls_);
+    for (const Position at : members_) rtls_.push_back(draft_[at]);
+    const Expr fused = fn_.target().backend().fuse(rtls_);
     if (!fused) return false;
-    const auto place = std::ranges::find_if(members_, [&](InsnId id) { return can_meet_at(id); });
+    const auto place = std::ranges::find_if(members_, [&](Position at) { return can_meet_at(at); });
     if (place == members_.end()) return false;
-    for (const InsnId id : members_) {
-      if (id != *place) edit_.erase(id);
-    }
-    edit_.replace(*place, fused);
+    for (const Position at : members_) draft_.put(at, at == *place ? fused : nop());
+    draft_.keep();
     return true;
   }
 
-  bool can_meet_at(InsnId place) const {
-    const auto is_member = [&](InsnId id) {
-      return std::ranges::find(members_, id) != members_.end();
-    };
-    for (const InsnId member : members_) {
-      const auto [low, high] = std::minmax(member, place);
-      for (InsnId other = low.next(); other < high; other = other.next()) {
-        if (is_member(other)) continue;
-        if (depends(fn_, fn_.rtl(std::min(other, member)), fn_.rtl(std::max(other, member))))
+  bool can_meet_at(Position place) const {
+    for (const Position member : members_) {
+      for (Position other = std::min(member, place) + 1; other < std::max(member, place); ++other) {
+        if (std::ranges::count(members_, other) > 0) continue;
+        if (depends(fn_, draft_[std::min(other, member)], draft_[std::max(other, member)]))
           return false;
       }
     }
     return true;
   }
 
-  Editor& edit_;
+  // The life of the value that an access loads or stores.
+  std::optional<Life> life_of(const Access& a) {
+    if (a.reg == a.base && !a.load) return std::nullopt;
+    const std::optional<Life> life = draft_.life_of(a.reg, a.at);
+    return life && life->last > life->first ? life : std::nullopt;
+  }
+
+  bool try_other_registers(std::span<const Access> pair) {
+    const std::optional<Life> lives[] = {life_of(pair[0]), life_of(pair[1])};
+    const bool one_value =
+        lives[0] && lives[1] && pair[0].reg == pair[1].reg && lives[0]->first == lives[1]->first;
+    if (one_value) return false;
+    for (const bool first_moves : {false, true}) {
+      for (const bool second_moves : {true, false}) {
+        if (!(first_moves || second_moves) || (first_moves && !lives[0]) ||
+            (second_moves && !lives[1]))
+          continue;
+        if (try_moving(pair, first_moves ? lives[0] : std::nullopt,
+                       second_moves ? lives[1] : std::nullopt))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  bool try_moving(std::span<const Access> pair, const std::optional<Life>& a,
+                  const std::optional<Life>& b) {
+    std::vector<Life> lives;
+    Position first = std::min(pair[0].at, pair[1].at);
+    Position last = std::max(pair[0].at, pair[1].at);
+    for (const std::optional<Life>& life : {a, b}) {
+      if (!life) continue;
+      lives.push_back(*life);
+      first = std::min(first, life->first);
+      last = std::max(last, life->last);
+    }
+    const UnitMask free = draft_.free_units(first, last, lives) & integers_;
+    const auto [low, high] = choose_registers(pair, a ? free : pair[0].reg->unit_mask(),
+                                              b ? free : pair[1].reg->unit_mask());
+    if (!low) return false;
+    const Expr registers[] = {a ? low : high, high};
+    if (draft_.move(lives, registers, goal_ == Goal::Size) && try_fuse(pair)) return true;
+    draft_.undo();
+    return false;
+  }
+
+  // Two different registers, one from each set, with which the target has an instruction.
+  std::pair<Expr, Expr> choose_registers(std::span<const Access> pair, UnitMask lows,
+                                         UnitMask highs) const {
+    const Machine& machine = fn_.target().machine();
+    std::pair<Expr, Expr> found;
+    for_each_bit(lows, [&](Unit low) {
+      for_each_bit(highs & ~(UnitMask{1} << low), [&](Unit high) {
+        if (found.first) return;
+        const std::pair registers(machine.reg(pair[0].reg->mode, low),
+                                  machine.reg(pair[1].reg->mode, high));
+        const Expr rtls[] = {with_operand(draft_[pair[0].at], !pair[0].load, registers.first),
+                             with_operand(draft_[pair[1].at], !pair[1].load, registers.second)};
+        if (fn_.target().backend().fuse(rtls)) found = registers;
+      });
+    });
+    return found;
+  }
+
+  static UnitMask mask_of_units(std::span<const Unit> units) {
+    UnitMask mask = 0;
+    for (const Unit unit : units) mask |= UnitMask{1} << unit;
+    return mask;
+  }
+
   const Function& fn_;
+  Goal goal_;
+  UnitMask integers_ = mask_of_units(fn_.target().machine().integer_units);
+  BlockDraft draft_;
   std::vector<Access> near_, run_;
-  InsnId step_;
-  std::vector<InsnId> members_;
+  std::optional<Position> step_;
+  std::vector<Position> members_;
   std::vector<Expr> rtls_;
 };
 
 }  // namespace
 
-void fuse_transfers(Editor& edit, const Options&) {
+void fuse_transfers(Editor& edit, const Options& options) {
   const Function& fn = edit.function();
   if (!edit.target().backend().features().multiple_transfers) return;
-  Fuser fuser(edit);
-  for (const Label block : fn.labels()) {
-    for (const InsnId id : fn.block(block).insns()) fuser.visit(id, fn.block(block).stop);
-  }
+  Fuser fuser(fn, options.goal);
+  for (const Label block : fn.labels()) fuser.visit(edit, block);
   edit.commit();
 }
 

@@ -307,6 +307,21 @@ bool Operands::accepts(char operand_class, Expr e) const {
   }
 }
 
+OperatorSet Operands::roots(char operand_class) const {
+  constexpr OperatorSet kShifts = operator_set(Op::Shl, Op::Shr, Op::ShrU, Op::Rotr);
+  const auto among = [&](std::string_view classes) {
+    return classes.find(operand_class) != std::string_view::npos;
+  };
+  if (among("rbpFsdf")) return operator_set(Op::Reg);
+  if (among("INVUTtkC")) return operator_set(Op::Const);
+  if (among("EZQ")) return operator_set(Op::FConst);
+  if (among("oh")) return kShifts | operator_set(Op::Reg, Op::Const);
+  if (among("egXYJ")) return kShifts | operator_set(Op::And, Op::SExt, Op::ZExt);
+  if (among("PRGyS")) return operator_set(Op::Const, Op::Symbol, Op::Slot, Op::Add);
+  if (among("LHM")) return operator_set(Op::Mem, Op::SExt, Op::ZExt);
+  return among("u") ? operator_set(Op::Reg, Op::Trunc) : kAnyOperator;
+}
+
 void Operands::print(char modifier, Expr e, std::string& out) const {
   if (modifier == 0) return print_plain(e, out);
   if (modifier == 'm') return print_address(e, out);

@@ -11,6 +11,7 @@ class Operands final : public OperandSyntax {
   explicit Operands(bool thumb) : thumb_(thumb) {}
 
   bool accepts(char operand_class, rtl::Expr e) const override;
+  OperatorSet roots(char operand_class) const override;
   void print(char modifier, rtl::Expr e, std::string& out) const override;
   void print_copy(rtl::Expr to, rtl::Expr from, std::string& out) const override;
 

@@ -191,18 +191,27 @@ PatternTable::PatternTable(std::vector<Rule> rules, const OperandSyntax& syntax)
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     const std::string_view text = rules_[i].text;
     const auto instructions = text.empty() ? 0 : std::ranges::count(text, ';') + 1;
-    add({static_cast<std::uint16_t>(i), Parser(rules_[i].pattern, nodes_).rtl(),
-         static_cast<std::uint8_t>(instructions)});
+    const std::size_t first = nodes_.size();
+    const std::uint16_t root = Parser(rules_[i].pattern, nodes_).rtl();
+    for (Node& node : std::span(nodes_).subspan(first)) {
+      node.roots =
+          node.kind == Node::Hole ? syntax.roots(node.operand_class) : operator_set(node.op);
+    }
+    add({static_cast<std::uint16_t>(i), root, static_cast<std::uint8_t>(instructions)});
   }
 }
 
-void PatternTable::add(const Entry& entry) {
+void PatternTable::add(Entry entry) {
   const Node& root = nodes_[entry.root];
   if (root.op != Op::Set) return buckets_[bucket(false, root.op)].push_back(entry);
   const Node& source = nodes_[root.operands[1]];
-  if (source.kind != Node::Hole) return buckets_[bucket(true, source.op)].push_back(entry);
+  entry.outline[0] = nodes_[root.operands[0]].roots;
+  if (source.kind == Node::Operator && source.arity > 0) {
+    entry.outline[1] = nodes_[source.operands[0]].roots;
+    entry.outline[2] = nodes_[source.operands[source.arity - 1]].roots;
+  }
   for (std::size_t op = 0; op <= static_cast<std::size_t>(Op::Builtin); ++op) {
-    buckets_[bucket(true, static_cast<Op>(op))].push_back(entry);
+    if (source.roots >> op & 1) buckets_[bucket(true, static_cast<Op>(op))].push_back(entry);
   }
 }
 
@@ -222,6 +231,7 @@ bool PatternTable::operands_match(const Node& node, Expr e, Captures& captures) 
 }
 
 bool PatternTable::matches(const Node& node, Expr e, Captures& captures) const {
+  if (!(node.roots & operator_set(e->op))) return false;
   if (node.kind == Node::Operator) {
     if (e->op != node.op || e->arity != node.arity) return false;
     if (node.mode != Mode::Void && node.mode != e->mode) return false;
@@ -239,7 +249,20 @@ bool PatternTable::matches(const Node& node, Expr e, Captures& captures) const {
 }
 
 std::optional<Selection> PatternTable::select(Expr rtl) const {
+  std::array<OperatorSet, 3> own = {kAnyOperator, kAnyOperator, kAnyOperator};
+  bool commutes = false;
+  if (rtl->op == Op::Set) {
+    const std::span<const Expr> operands = rtl->source()->operands();
+    own[0] = operator_set(rtl->destination()->op);
+    if (!operands.empty())
+      own = {own[0], operator_set(operands.front()->op), operator_set(operands.back()->op)};
+    commutes = is_commutative(rtl->source()->op);
+  }
   for (const Entry& entry : buckets_[bucket_of(rtl)]) {
+    const auto fits = [&](int a, int b) {
+      return entry.outline[1] & own[a] && entry.outline[2] & own[b];
+    };
+    if (!(entry.outline[0] & own[0]) || !(fits(1, 2) || (commutes && fits(2, 1)))) continue;
     const Rule& rule = rules_[entry.rule];
     Selection found{.rule = &rule, .instructions = entry.instructions};
     if (!matches(nodes_[entry.root], rtl, found.operands)) continue;

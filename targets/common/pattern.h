@@ -33,11 +33,23 @@ struct Rule {
   bool (*guard)(const Captures&) = nullptr;
 };
 
+// A set of the operators that a value can have.
+using OperatorSet = std::uint64_t;
+inline constexpr OperatorSet kAnyOperator = ~OperatorSet{0};
+static_assert(static_cast<int>(rtl::Op::Builtin) < 64);
+
+template <class... Ops>
+constexpr OperatorSet operator_set(Ops... ops) {
+  return ((OperatorSet{1} << static_cast<int>(ops) % 64) | ...);
+}
+
 // The meaning of a target's letters.
 class OperandSyntax {
  public:
   virtual ~OperandSyntax() = default;
   virtual bool accepts(char operand_class, rtl::Expr e) const = 0;
+  // What an operand of the class can have at its root. It only spares calls of accepts().
+  virtual OperatorSet roots(char /*operand_class*/) const { return kAnyOperator; }
   virtual void print(char modifier, rtl::Expr e, std::string& out) const = 0;  // 0: none.
   virtual void print_copy(rtl::Expr to, rtl::Expr from, std::string& out) const = 0;
 };
@@ -71,14 +83,17 @@ class PatternTable {
     std::array<std::uint16_t, 2> operands = {};
     std::int64_t value = 0;  // A number, or a hole's digit.
     std::string_view name;
+    OperatorSet roots = kAnyOperator;
   };
   struct Entry {
     std::uint16_t rule;
     std::uint16_t root;
     std::uint8_t instructions;
+    // Of an assignment: what its destination, and its source's first and last operand, can be.
+    std::array<OperatorSet, 3> outline = {kAnyOperator, kAnyOperator, kAnyOperator};
   };
 
-  void add(const Entry& entry);
+  void add(Entry entry);
   bool matches(const Node& node, rtl::Expr e, Captures& captures) const;
   bool operands_match(const Node& node, rtl::Expr e, Captures& captures) const;
 

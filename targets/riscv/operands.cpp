@@ -123,6 +123,17 @@ bool Operands::accepts(char operand_class, Expr e) const {
   }
 }
 
+OperatorSet Operands::roots(char operand_class) const {
+  const auto among = [&](std::string_view classes) {
+    return classes.find(operand_class) != std::string_view::npos;
+  };
+  if (among("rwxpf")) return operator_set(Op::Reg);
+  if (among("RWXLu")) return operator_set(Op::Reg, Op::Const, Op::FConst, Op::SExt, Op::Trunc);
+  if (among("IJKUQZkm")) return operator_set(Op::Const, Op::FConst);
+  if (among("PCGyS")) return operator_set(Op::Symbol, Op::Slot, Op::Add);
+  return among("M") ? operator_set(Op::Mem, Op::SExt, Op::ZExt) : kAnyOperator;
+}
+
 void Operands::print(char modifier, Expr e, std::string& out) const {
   out += modified(modifier, e);
 }
