@@ -57,7 +57,9 @@ def examine(subject: Subject, plan: Plan, configurations: list[Flags]) -> Tally:
         fault = subject.find_fault(flags)
         if fault is None:
             continue
-        report = f"{subject.source} {shlex.join(subject.flags + flags)}\n  {fault.kind}: {fault.detail}"
+        report = (
+            f"{subject.source} {shlex.join(subject.flags + flags)}\n  {fault.kind}: {fault.detail}"
+        )
         if plan.shrink:
             case = shrink(subject, flags, fault)
             report += f"\n  shrunk to {shlex.join(case.flags())}\n  {case.culprit()}"
@@ -78,7 +80,12 @@ def csmith_options(seed: int) -> list[str]:
     rng = random.Random(seed)
     options = ["--seed", str(seed), "--max-funcs", str(rng.choice([2, 3, 3, 4, 5, 10]))]
     options += ["--max-block-depth", str(rng.choice([3, 3, 4, 5])), "--max-array-len-per-dim", "6"]
-    chances = {"--no-volatiles": 0.5, "--no-longlong": 0.3, "--no-pointers": 0.15, "--no-jumps": 0.2}
+    chances = {
+        "--no-volatiles": 0.5,
+        "--no-longlong": 0.3,
+        "--no-pointers": 0.15,
+        "--no-jumps": 0.2,
+    }
     return options + [option for option, chance in chances.items() if rng.random() < chance]
 
 
@@ -117,7 +124,9 @@ def examine_generated(tools: Tools, generator: str, seed: int, plan: Plan, corpu
         return examine(subject, plan, configurations)
 
 
-def run_all(tasks: Iterable[Callable[[], Tally]], options: argparse.Namespace, total: Tally) -> None:
+def run_all(
+    tasks: Iterable[Callable[[], Tally]], options: argparse.Namespace, total: Tally
+) -> None:
     pool = ThreadPoolExecutor(options.jobs)
     try:
         for tally in pool.map(lambda task: task(), tasks):
@@ -144,7 +153,9 @@ def run_generated(
         batch = list(itertools.islice(seeds, wanted - total.programs))
         if batch[0] - options.seed > 20 + 2 * count:
             raise Failure(f"gcc cannot build or run the programs in {options.corpus}")
-        tasks = [partial(examine_generated, tools, generator, s, plan, options.corpus) for s in batch]
+        tasks = [
+            partial(examine_generated, tools, generator, s, plan, options.corpus) for s in batch
+        ]
         run_all(tasks, options, total)
 
 
@@ -162,7 +173,9 @@ def parse_options() -> argparse.Namespace:
     add("--levels", action="store_true", help="also -O0, -O1, -O2, -Os and -phases=bskhc")
     add("--no-shrink", action="store_true")
     add("--max-faults", type=int, default=10, metavar="N", help="stop after N faults")
-    add("--corpus", type=Path, default=trials.ROOT / "build/corpus", help="keeps generated programs")
+    add(
+        "--corpus", type=Path, default=trials.ROOT / "build/corpus", help="keeps generated programs"
+    )
     add("--target", default="arm", choices=trials.TARGETS)
     add("--rtlcc", type=Path, default=trials.ROOT / "build/rtlcc")
     add("--jobs", type=int, default=1)

@@ -20,7 +20,17 @@ NEAR_LIMITS = {  # Bases 40 below where the type, or its other signedness, wraps
     "i8": ["87"],
 }
 CONSTANTS = [0, 1, 2, 3, 5, 7, 8, 10, 15, 16, 24, 31, 32, 100, 127, 128, 255, 256, 1000, 4095, 4096]
-CONSTANTS += [0x7FFF, 0x8000, 0xFF00, 0xFFFF, 0x10001, 0x7FFFFFFF, 0x80000000, 0xFFFFFF00, 0xFFFFFFFF]
+CONSTANTS += [
+    0x7FFF,
+    0x8000,
+    0xFF00,
+    0xFFFF,
+    0x10001,
+    0x7FFFFFFF,
+    0x80000000,
+    0xFFFFFF00,
+    0xFFFFFFFF,
+]
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 
 PRELUDE = """int printf(const char*, ...);
@@ -31,7 +41,11 @@ struct record { u32 a; i16 b; u8 c; u64 d; i32 e : 11; u32 f : 7; double g; u16 
 struct record records[4];
 u32 total, calls;
 volatile u32 port;
-static u32 hash;
+static u32 hash, hidden[4], unwritten[4] = {9, 8, 7};
+__attribute__((noinline)) static u32 peek(const u32* p) { return *p + hidden[2]; }
+static u32 fold(u32 n, u32 x) {
+  return n == 0 ? x + total : n & 1 ? fold(n - 1, x * 3) : x + fold(n / 2, n);
+}
 static void mix(u64 v) { hash = (hash ^ (u32)v ^ (u32)(v >> 32) * 7) * 16777619 + 1; }
 static u64 bits(double d) { u64 b = 1; if (d == d) memcpy(&b, &d, 8); return b; }
 static i32 whole(double d) { return d > -1e9 && d < 1e9 ? (i32)d : 7; }
@@ -39,7 +53,9 @@ static u32 pure(u32 a, u32 b) { if (a & 4) return a - b; return a * 3 ^ b; }
 static u32 many(u8 a, u64 b, double c, i16 d, u32 e, float f, u64 g, u32 h) {
   return a + (u32)(b >> 9) * 3 + whole(c) + d * 5 + e * 7 + whole(f) + (u32)g * 9 + h * 11;
 }
-__attribute__((noinline)) static void touch(u32* p, u32 v) { *p += v; total ^= ++calls; }
+__attribute__((noinline)) static void touch(u32* p, u32 v) {
+  *p += v; total ^= ++calls; hidden[v & 3]++;
+}
 static struct record bump(struct record r, u32 v) { r.a += v; r.e = r.b; return r; }
 """
 
@@ -49,6 +65,10 @@ class Variable:
     name: str
     type: str
 
+    def unsigned(self) -> str:
+        """A type in which arithmetic with this variable cannot overflow."""
+        return "u64" if self.type.endswith("64") else "u32"
+
 
 class Kernel:
     """One function, and the statements that call it."""
@@ -56,7 +76,9 @@ class Kernel:
     def __init__(self, rng: random.Random, name: str) -> None:
         self.rng, self.name = rng, name
         self.palette = rng.sample(ELEMENTS, rng.randint(1, 3)) + ["u32", "i32"][: rng.randint(0, 2)]
-        self.pointers = [Variable(f"p{i}", rng.choice(self.palette)) for i in range(rng.randint(1, 3))]
+        self.pointers = [
+            Variable(f"p{i}", rng.choice(self.palette)) for i in range(rng.randint(1, 3))
+        ]
         count = rng.choice([1, 2, 3, 5, 12])
         self.scalars = [Variable(f"v{i}", rng.choice([*self.palette, "u32"])) for i in range(count)]
         self.counters: list[str] = []  # Expressions between -45 and 45.
@@ -70,7 +92,9 @@ class Kernel:
         terms = [self.pick(*"0 0 0 0 1 -1 2 -2 3 n m".split())]
         for counter in self.counters[-2:]:
             if self.rng.random() < (0.9 if counter == self.counters[-1] else 0.4):
-                terms.append(self.pick(*["{}"] * 6, "-{}", "2 * {}", "{} * 3", "{} * s").format(counter))
+                terms.append(
+                    self.pick(*["{}"] * 6, "-{}", "2 * {}", "{} * 3", "{} * s").format(counter)
+                )
         return " + ".join(reversed(terms))
 
     def place(self) -> Variable:
@@ -83,9 +107,12 @@ class Kernel:
             base = pointer.name if rng.random() < 0.8 else f"(all_{pointer.type} + 400)"
             return Variable(f"{base}[{self.index()}]", pointer.type)
         if kind < 0.92:
-            member, of = rng.choice([*zip("abcdefg", "u32 i16 u8 u64 i32 u8 double".split()), ("h[1]", "u16")])
+            member, of = rng.choice(
+                [*zip("abcdefg", "u32 i16 u8 u64 i32 u8 double".split()), ("h[1]", "u16")]
+            )
             return Variable(self.pick("own.", "own.", "r->", "records[1].") + member, of)
-        return Variable(self.pick("total", "total", "port", "few[1]", f"few[({self.index()}) & 3]"), "u32")
+        element = self.pick("few", "hidden") + self.pick("[1]", "[2]", f"[({self.index()}) & 3]")
+        return Variable(self.pick("total", "port", element, element), "u32")
 
     def constant(self) -> int:
         return self.rng.choice(CONSTANTS) if self.rng.random() < 0.85 else self.rng.getrandbits(32)
@@ -109,18 +136,20 @@ class Kernel:
         a, b = self.integer(depth - 1), self.integer(depth - rng.randint(1, 2))
         u, either = f"(u{width})", f"({self.pick('u', 'i')}{width})"
         count, divisor = rng.randrange(1, width), self.constant() % 0x7FFFFFFF + 2
+        by = self.pick(str(divisor), f"-{divisor}", f"((u8){b} + 1)")
         forms = [
             *[f"{u}{a} {operator} {u}{b}" for operator in "+ + + - - * & | ^".split()],
             f"{u}{a} {self.pick('*', '&', '+')} {self.constant()}u",
             f"{u}{a} << {self.pick(str(count), '1', '2', f'({b} & 31)')}",
             f"{either}{a} >> {self.pick(str(count), '8', f'({b} & {width - 1})')}",
             f"{u}{a} << {count} | {u}{a} >> {width - count}",
-            f"{either}{a} {self.pick('/', '%')} {self.pick(str(divisor), f'-{divisor}', f'((u8){b} + 1)')}",
+            f"{either}{a} {self.pick('/', '%')} {by}",
             f"({rng.choice(INTEGERS)}){a}",
             f"(i16){a} {self.pick('+', '-', '*')} (i8){b}",
             f"{self.pick('~', '-', '!')}{u}{a}",
             f"{either}{a} {rng.choice(COMPARISONS)} {either}{b} ? {a} : {b}",
-            f"pure({a}, {b})",
+            self.pick(f"pure({a}, {b})", f"fold({a} & 7, {b})", f"unwritten[{a} & 3]"),
+            f"peek({self.pick('&total', '&r->a', 'few + 1', 'all_u32 + 401')})",
         ]
         text = f"({self.condition(depth - 1)})" if rng.random() < 0.06 else f"({rng.choice(forms)})"
         if len(text) < 60:
@@ -131,13 +160,16 @@ class Kernel:
         if depth > 0 and self.rng.random() < 0.8:
             return f"({self.real(depth - 1)} {self.pick(*'++-**/')} {self.real(depth - 1)})"
         leaf = f"({self.pick(*FLOATS)}){self.place().name}"
-        return self.pick(leaf, leaf, leaf, f"(-{leaf})", self.pick("0.5f", "0.0", "-0.0", "1.0f", "0.1", "2.0"))
+        return self.pick(
+            leaf, leaf, leaf, f"(-{leaf})", self.pick("0.5f", "0.0", "-0.0", "1.0f", "0.1", "2.0")
+        )
 
     def condition(self, depth: int) -> str:
         rng = self.rng
         kind, comparison = rng.random(), rng.choice(COMPARISONS)
         if kind < 0.15 and depth > 0:
-            return f"({self.condition(depth - 1)}) {self.pick('&&', '||')} !({self.condition(depth - 1)})"
+            left, right = self.condition(depth - 1), self.condition(depth - 1)
+            return f"({left}) {self.pick('&&', '||')} !({right})"
         if kind < 0.3 and set(FLOATS) & {*self.palette}:
             return f"{self.real(0)} {comparison} {self.real(1)}"
         if kind < 0.45:
@@ -149,8 +181,8 @@ class Kernel:
         place, depth = self.place(), self.rng.randint(0, 3)
         if place.type in FLOATS:
             return f"{place.name} {self.pick('=', '+=', '*=', '-=')} {self.real(min(depth, 2))};"
-        wide = "(u64)" if place.type.endswith("64") else "(u32)"
-        return f"{place.name} {self.pick('=', '=', '+=', '-=', '^=', '|=')} {wide}{self.integer(depth)};"
+        operator = self.pick("=", "=", "+=", "-=", "^=", "|=")
+        return f"{place.name} {operator} ({place.unsigned()}){self.integer(depth)};"
 
     def block(self, depth: int, most: int = 3) -> str:
         return "\n".join(self.statement(depth) for _ in range(self.rng.randint(1, most)))
@@ -163,22 +195,31 @@ class Kernel:
         if depth > 0 and kind < 0.17:
             shared = self.pick("", "", self.assignment())
             otherwise = self.pick("", f" else {{\n{self.block(depth - 1, 2)}\n{shared}\n}}")
-            return f"if ({self.condition(1)}) {{\n{self.block(depth - 1, 2)}\n{shared}\n}}{otherwise}"
+            return (
+                f"if ({self.condition(1)}) {{\n{self.block(depth - 1, 2)}\n{shared}\n}}{otherwise}"
+            )
         if depth > 0 and kind < 0.2:
             cases = self.rng.sample(range(-2, 9), self.rng.randint(2, 7))
             labels = [*(f"case {case}:" for case in cases), "default:"]
-            arms = "\n".join(f"{label} {self.statement(0)} {self.pick('', 'break;')}" for label in labels)
+            arms = "\n".join(
+                f"{label} {self.statement(0)} {self.pick('', 'break;')}" for label in labels
+            )
             return f"switch ((i8){self.integer(1)} % 10) {{\n{arms}\n}}"
         if kind < 0.25 and self.counters:
-            return f"if ({self.condition(0)}) {self.pick('break', 'continue', 'continue', 'goto done')};"
-        return self.call() if kind > 0.94 else self.assignment()
+            jump = self.pick("break", "continue", "continue", "goto done")
+            return f"if ({self.condition(0)}) {jump};"
+        if kind > 0.88 and self.counters:
+            scalar = self.rng.choice(self.scalars)
+            return f"{scalar.name} += ({scalar.unsigned()}){self.pick('1', '3', 'n')};"
+        return self.call() if kind > 0.83 and self.rng.random() < 0.5 else self.assignment()
 
     def call(self) -> str:
         arguments = ", ".join(self.leaf() for _ in range(8))
+        record = self.pick("records[1]", "own", f"bump(own, {self.leaf()})")
         return self.pick(
             f"touch({self.pick('&total', '&few[2]', 'all_u32 + 401', '&r->a')}, {self.leaf()});",
             f"total += many({arguments});",
-            f"{self.pick('own', '*r')} = {self.pick('records[1]', 'own', f'bump(own, {self.leaf()})')};",
+            f"{self.pick('own', '*r')} = {record};",
         )
 
     def loop(self, depth: int) -> str:
@@ -194,14 +235,18 @@ class Kernel:
     def loop_form(self, i: str) -> tuple[str, str, str]:
         """The text before the body, the counter as a small int, and the text after the body."""
         rng = self.rng
-        low, high = self.pick("0", "0", "1", "m", "3"), self.pick("n", "n", "n + 1", "8", "17", "m + n")
+        low, high = self.pick("0", "0", "1", "m", "3"), self.pick(
+            "n", "n", "n + 1", "8", "17", "m + n"
+        )
         step = self.pick("1", "1", "1", "1", "2", "3", "4", "s")
         of = self.pick("i32", "i32", "i32", "u32", "long", *INTEGERS)
         up, down = self.pick("<", "<", "<="), self.pick(">", ">=")
         near = rng.choice(list(NEAR_LIMITS))
         base = rng.choice(NEAR_LIMITS[near])
         pointer = rng.choice(self.pointers)
-        walk = f"{pointer.type}* {i} = {pointer.name}; {i} {up} {pointer.name} + {high}; {i} += {step}"
+        walk = (
+            f"{pointer.type}* {i} = {pointer.name}; {i} {up} {pointer.name} + {high}; {i} += {step}"
+        )
         small = i if of in ("i32", "long") else f"(i32){i}"
         forms = [
             *[(f"for ({of} {i} = {low}; {i} {up} {high}; {i} += {step})", small, "")] * 5,
@@ -226,12 +271,15 @@ class Kernel:
 
     def definition(self) -> str:
         parameters = "".join(f"{p.type}* {p.name}, " for p in self.pointers)
-        locals_ = "".join(f"{v.type} {v.name} = {self.pick('0', '1', 'n', 'x', '-m')};\n" for v in self.scalars)
+        locals_ = "".join(
+            f"{v.type} {v.name} = {self.pick('0', '1', 'n', 'x', '-m')};\n" for v in self.scalars
+        )
         results = "".join(f" * 3 + {as_integer(v.name, v.type)})" for v in self.scalars)
         body = self.block(3)
         uses_own = " + own.a + own.e + own.d" * ("own" in body)
         return (
-            f"u64 {self.name}({parameters}i32 n, i32 m, i32 s, u32 x, struct record* r) {{\n{locals_}"
+            f"u64 {self.name}({parameters}i32 n, i32 m, i32 s, u32 x, struct record* r) {{\n"
+            + locals_
             + "struct record own = records[2];\n" * ("own" in body)
             + "u32 few[4] = {1, 2, x, 4};\n" * ("few" in body)
             + f"{body}\ndone:\nreturn {'(' * len(self.scalars)}(u64)0{results}{uses_own}"
@@ -244,7 +292,9 @@ class Kernel:
         rng = self.rng
         text = ""
         for n in (0, 1, 2, rng.randint(3, 9), rng.randint(10, 20)):
-            pointers = "".join(f"all_{p.type} + {400 + rng.randint(-2, 2)}, " for p in self.pointers)
+            pointers = "".join(
+                f"all_{p.type} + {400 + rng.randint(-2, 2)}, " for p in self.pointers
+            )
             numbers = f"{n}, {rng.randint(0, 9)}, {rng.randint(1, 4)}, {self.constant()}u"
             text += f"mix({self.name}({pointers}{numbers}, records + {rng.randint(0, 2)}));\n"
         resets = "".join(f"settle_{of}(); " for of in sorted({p.type for p in self.pointers}))
@@ -257,7 +307,9 @@ def as_integer(value: str, of: str) -> str:
 
 def array_of(of: str) -> str:
     """An array, and a function that adds it to the hash and fills it anew."""
-    fresh = "(i8)(i * 37) / 8.0" if of in FLOATS else "i % 3 ? i * 0x9e3779b97f4a7c15ull >> 3 : i % 7"
+    fresh = (
+        "(i8)(i * 37) / 8.0" if of in FLOATS else "i % 3 ? i * 0x9e3779b97f4a7c15ull >> 3 : i % 7"
+    )
     return f"""{of} all_{of}[800];
 __attribute__((noinline)) void settle_{of}(void) {{
   for (u32 i = 0; i < 800; ++i) {{ mix({as_integer(f"all_{of}[i]", of)}); all_{of}[i] = {fresh}; }}
@@ -269,7 +321,7 @@ REPORT = """__attribute__((noinline)) void report(const char* name) {
   for (struct record* r = records; r < records + 4; ++r) {
     mix(r->a + r->b + r->c + r->d + r->e + r->f + bits(r->g) + r->h[1]);
   }
-  printf("%s %x %x %x\\n", name, hash, total, port);
+  printf("%s %x %x %x\\n", name, hash, total + hidden[1] + hidden[2], port);
 }
 """
 

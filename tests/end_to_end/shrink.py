@@ -71,4 +71,6 @@ def shrink(subject: Subject, flags: Flags, fault: Fault) -> Case:
         )
     kept = minimize(list(letters[:wrong]), lambda fewer: fails("".join(fewer), options, functions))
     sequence = "".join(kept)
-    return Case(sequence, minimize(options, lambda fewer: fails(sequence, fewer, functions)), functions)
+    return Case(
+        sequence, minimize(options, lambda fewer: fails(sequence, fewer, functions)), functions
+    )

@@ -41,7 +41,9 @@ int main(int count, char** words) {
 
 
 def children_of(process: int) -> list[int]:
-    return [int(word) for word in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+    return [
+        int(word) for word in Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    ]
 
 
 class BoardTest(test_run.RunTest):
@@ -60,7 +62,9 @@ class BoardTest(test_run.RunTest):
             Path("/run/sshd").mkdir(exist_ok=True)  # Root's sshd confines its children there.
         self.log = self.write("sshd.log", "")
         configuration = self.write("sshd_config", SERVER.format(**settings))
-        self.server = subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", configuration, "-E", self.log])
+        self.server = subprocess.Popen(
+            ["/usr/sbin/sshd", "-D", "-f", configuration, "-E", self.log]
+        )
         self.addCleanup(self.server.wait)
         self.addCleanup(self.server.terminate)
         self.wait_until(lambda: "Server listening" in self.log.read_text())
@@ -80,10 +84,12 @@ class Board(BoardTest):
         self.assertEqual(list(self.board.iterdir()), [])
 
     def test_arguments_stay_text_and_files_are_sent(self) -> None:
-        words = ["$(echo no); `echo no` | & > x", "it's \"so\" \\", "*", "", "two\nlines", "-n"]
+        words = ["$(echo no); `echo no` | & > x", 'it\'s "so" \\', "*", "", "two\nlines", "-n"]
         self.write("data/it's here", "d")
         self.write("echo.c", ECHO)
-        done, report = self.count(*self.on_board, "echo.c", "--", "data/it's here", *words, input=b"i")
+        done, report = self.count(
+            *self.on_board, "echo.c", "--", "data/it's here", *words, input=b"i"
+        )
         self.assertEqual(done.stdout.decode(), "".join(f"[{word}]" for word in words) + "id")
         self.assertEqual((done.returncode, report["ending"]), (255, "exit"))
 
@@ -99,7 +105,9 @@ class Board(BoardTest):
         self.assertEqual(report["ending"], "time-out")
 
     def test_a_dropped_connection_is_an_error(self) -> None:
-        client = self.start(RTLCC, "run", *self.on_board, "--time-limit=2", "-DLEAVE=pause()", "p.c")
+        client = self.start(
+            RTLCC, "run", *self.on_board, "--time-limit=2", "-DLEAVE=pause()", "p.c"
+        )
         self.wait_until(lambda: any(self.board.glob("*/output")))
         sessions = children_of(self.server.pid)
         if os.geteuid() != 0:  # Then the session is a child of its monitor.

@@ -88,7 +88,9 @@ class Outputs(DirectoryTest):
     def test_rtl_text_holds_all_of_a_module(self) -> None:
         for source in BENCHMARKS[::3]:
             self.rtlcc("-g", "-emit-rtl", source, "-o", "naive.rtl")
-            self.assertEqual(self.rtlcc("-emit-rtl", "naive.rtl", "-o", "-"), self.read("naive.rtl"))
+            self.assertEqual(
+                self.rtlcc("-emit-rtl", "naive.rtl", "-o", "-"), self.read("naive.rtl")
+            )
             direct = self.rtlcc("-g", "-O1", "-S", source, "-o", "-")
             self.assertEqual(self.rtlcc("-g", "-O1", "-S", "naive.rtl", "-o", "-"), direct)
 
@@ -118,7 +120,9 @@ class Outputs(DirectoryTest):
         self.assertEqual(self.rtlcc("run", "user.c", "./libnext.so"), "42\n")
 
     def test_unused_sections_can_be_dropped(self) -> None:
-        self.write("h.c", HELLO + "int unwanted_data = 1; int unwanted(void) { return unwanted_data; }")
+        self.write(
+            "h.c", HELLO + "int unwanted_data = 1; int unwanted(void) { return unwanted_data; }"
+        )
         self.rtlcc("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "h.c")
         self.assertNotIn("unwanted", self.succeed(ARM.target.tool("nm"), "a.out"))
 
@@ -151,14 +155,18 @@ class Outputs(DirectoryTest):
               printf("%d %d %d %d", above(INT_MAX), (char)200, CHAR_MIN, call(&x, (float*)&x));
             }""",
         )
-        self.rtlcc("-O2", "-fwrapv", "-fsigned-char", "-fcommon", "-fno-strict-aliasing", "a.c", "b.c")
+        self.rtlcc(
+            "-O2", "-fwrapv", "-fsigned-char", "-fcommon", "-fno-strict-aliasing", "a.c", "b.c"
+        )
         self.assertEqual(self.output_of(), "0 -56 -128 0")
         self.assertIn("multiple definition", self.refusal("a.c", "b.c"))
 
     def test_the_trace_shows_activity_and_changes(self) -> None:
         self.write("f.rtl", "rtl 1; target arm; function @f { L0: r[64]=1; PC=RT; }")
         trace = self.execute(RTLCC, "-phases=hh", "-trace-phases", "-S", "f.rtl").stderr.decode()
-        self.assertRegex(trace, r"== f: h .*: active, 2 -> 1 RTLs\n  L0:\n-   r\[64\]=1;\n== f: h .*: dormant")
+        self.assertRegex(
+            trace, r"== f: h .*: active, 2 -> 1 RTLs\n  L0:\n-   r\[64\]=1;\n== f: h .*: dormant"
+        )
         self.assertIn("== f: active phases: h\n", trace)
 
 
@@ -200,5 +208,7 @@ class BuildSystems(DirectoryTest):
         ]:
             with self.subTest(program):
                 flags = ["-g", "-O2", "-pipe", "-pedantic", "-Wall", "-Wno-such-warning"]
-                done = self.execute(RTLCC, *flags, "-o", "conftest", self.write("conftest.c", program))
+                done = self.execute(
+                    RTLCC, *flags, "-o", "conftest", self.write("conftest.c", program)
+                )
                 self.assertEqual(done.returncode, status, done.stderr.decode())

@@ -35,7 +35,9 @@ class Counts(RunTest):
     def referee(self, tools: Tools, start: int, size: int) -> int:
         """What `icount -f` does, without building its plugin each time."""
         if not (self.directory / "icount.so").exists():
-            self.succeed("cc", "-O1", "-shared", "-fPIC", ROOT / "tools/icount.c", "-o", "icount.so")
+            self.succeed(
+                "cc", "-O1", "-shared", "-fPIC", ROOT / "tools/icount.c", "-o", "icount.so"
+            )
         plugin = f"./icount.so,out=count,from={start},to={start + size}"
         self.execute(tools.qemu, "-plugin", plugin, "a.out")
         return int(self.read("count").split()[1])
@@ -46,10 +48,14 @@ class Counts(RunTest):
         table = self.succeed("readelf", "-sW", "a.out")
         symbols = re.findall(r"(\w+) +(\d+) FUNC +\w+ +\w+ +\w+ (\S+)", table)
         for function in report["functions"]:
-            places = [(int(at, 16) & ~1, int(n)) for at, n, name in symbols if name == function["name"]]
+            places = [
+                (int(at, 16) & ~1, int(n)) for at, n, name in symbols if name == function["name"]
+            ]
             counted = self.referee(tools, *places[0]) if places else 0
             self.assertEqual(function["instructions"], counted, function["name"])
-        self.assertEqual(report["instructions"], sum(f["instructions"] for f in report["functions"]))
+        self.assertEqual(
+            report["instructions"], sum(f["instructions"] for f in report["functions"])
+        )
         return report
 
     def test_every_benchmark_function(self) -> None:
@@ -115,5 +121,7 @@ class Endings(RunTest):
     def test_results_never_overwrite_an_input(self) -> None:
         self.write("p.c", WORK)
         self.assertIn("overwrite", self.refusal("run", "--json", "p.c", "p.c"))
-        self.assertIn("overwrite", self.refusal("run", "--stdin", self.write("in", ""), "--json=in", "p.c"))
+        self.assertIn(
+            "overwrite", self.refusal("run", "--stdin", self.write("in", ""), "--json=in", "p.c")
+        )
         self.assertIn("nowhere/x", self.refusal("run", "--json", "nowhere/x", "p.c"))
