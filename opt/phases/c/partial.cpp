@@ -87,12 +87,20 @@ bool PartialRedundancy::move_up(std::span<const Offer> offers) {
 }
 
 void PartialRedundancy::eliminate() {
+  if (offers_.empty()) return;
+  // Where a machine register has just been taken, liveness does not show it yet.
+  std::vector<bool> claimed(fn_.block_count());
+  const auto is_claimed = [&](Label block) -> bool { return claimed[block]; };
   std::ranges::stable_sort(offers_, {}, [](const Offer& offer) { return std::uint32_t{offer.id}; });
   for (auto first = offers_.begin(); first != offers_.end();) {
     const auto stop = std::find_if(first, offers_.end(),
                                    [&](const Offer& offer) { return offer.id != first->id; });
-    // A machine register that this takes would look free to the next candidate.
-    if (move_up({first, stop}) && fn_.assigned()) return;
+    const auto predecessors = fn_.cfg().predecessors(first->join);
+    const bool waits = is_claimed(first->join) || std::ranges::any_of(predecessors, is_claimed);
+    if (!waits && move_up({first, stop}) && fn_.assigned()) {
+      claimed[first->join] = true;
+      for (const Label from : predecessors) claimed[from] = true;
+    }
     first = stop;
   }
 }

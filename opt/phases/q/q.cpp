@@ -86,7 +86,7 @@ class Reduction {
   }
 
   // What the call being replaced would have clobbered may serve as temporaries.
-  UnitMask busy_here() const {
+  UnitMask busy_here() {
     if (!fn_.assigned()) return 0;
     return live_after() | facts(fn_.rtl(id_)).hard_uses | explicit_results();
   }
@@ -95,12 +95,18 @@ class Reduction {
     for (const Expr reg : facts(fn_.rtl(id_)).defs) units |= reg->unit_mask();
     return units;
   }
-  UnitMask live_after() const {
-    UnitMask live = fn_.assigned() ? fn_.liveness().hard_out(block_) : 0;
-    for (const InsnId id : IdRange<InsnId>(id_ + 1, fn_.block(block_).stop).reversed()) {
-      live = (live & ~facts(fn_.rtl(id)).hard_defs) | facts(fn_.rtl(id)).hard_uses;
+  UnitMask live_after() {
+    if (live_after_.empty()) {
+      live_after_.resize(fn_.insns().size());
+      for (const Label block : fn_.labels()) {
+        UnitMask live = fn_.assigned() ? fn_.liveness().hard_out(block) : 0;
+        for (const InsnId id : fn_.block(block).insns().reversed()) {
+          live_after_[id] = live;
+          live = (live & ~facts(fn_.rtl(id)).hard_defs) | facts(fn_.rtl(id)).hard_uses;
+        }
+      }
     }
-    return live;
+    return live_after_[id_];
   }
 
   // Builds a replacement for the current instruction. Nothing if registers ran out.
@@ -173,12 +179,15 @@ class Reduction {
         results[0] = set(results[0]->destination(), out.in_register(results[0]->source()));
       for (auto result = results.rbegin(); result != results.rend(); ++result) out.emit(*result);
     });
-    // A call also costs the moves around it and the registers that it clobbers.
-    const int allowance =
-        price(fn_.target(), rtl, goal_) + divisor.load_cost + (rtl->has(kHasCall) ? 16 : 0);
-    if (rtls && (goal_ == Goal::Speed ? rtl->has(kHasCall) || rtls->size() <= 2
-                                      : total(*rtls) <= allowance))
-      install(*rtls);
+    if (rtls && total(*rtls) <= division_allowance(rtl) + divisor.load_cost) install(*rtls);
+  }
+
+  // A call also costs the moves around it and the registers that it clobbers. A dividing
+  // instruction is only one, but takes as long as many.
+  int division_allowance(Expr rtl) const {
+    const int own = price(fn_.target(), rtl, goal_);
+    if (rtl->has(kHasCall)) return own + 16;
+    return goal_ == Goal::Size ? own : own + fn_.target().cost(rtl)->latency / 6;
   }
 
   // Only what is exact: doubling by addition, and division by a power of two.
@@ -239,7 +248,8 @@ class Reduction {
   const Function& fn_;
   Goal goal_;
   SoleDefinitions sole_;
-  std::vector<InsnId> replaced_;  // Erased last: until then, they tell what they write.
+  std::vector<InsnId> replaced_;      // Erased last: until then, they tell what they write.
+  std::vector<UnitMask> live_after_;  // By instruction; made on first use.
   Label block_;
   InsnId id_;
 };
