@@ -64,7 +64,9 @@ class LeafCollector {
 int member_alignment(const Member& member, const LayoutRules& rules) {
   const int natural = member.type->align();
   if (member.is_bit_field && member.width == 0) return std::max(natural, member.align);
-  const int align = std::max(rules.packed || member.packed ? 1 : natural, member.align);
+  // For a bit-field, the pragma overrides the attribute.
+  const bool packed = (rules.packed || member.packed) && !(member.is_bit_field && rules.pack != 0);
+  const int align = std::max(packed ? 1 : natural, member.align);
   return rules.pack != 0 ? std::min(align, rules.pack) : align;
 }
 
@@ -132,11 +134,13 @@ bool lay_out(Tag& tag, const LayoutRules& rules, Arena& arena) {
     bits = std::max(bits, member.first_bit + width);
     if (bits / 8 > rules.max_size) return false;
     if (!member.is_padding() || rules.unnamed_bit_fields_align) {
-      tag.member_align = std::max(tag.member_align, member.align);
+      tag.align = std::max(tag.align, member.align);
     }
+    tag.member_align =
+        std::max({tag.member_align, member.align, member.is_bit_field ? member.type->align() : 1});
     inherit_from(member.type, tag);
   }
-  tag.align = std::max(tag.member_align, rules.align);
+  tag.align = std::max(tag.align, rules.align);
   tag.size = align_up(align_up(bits, 8) / 8, tag.align);
   form_runs(tag);
   number_fields(tag);

@@ -78,7 +78,7 @@ struct Tag {
   bool transparent = false;
   int depth = 0;
   int align = 1;
-  int member_align = 1;  // `align` without an attribute on the whole.
+  int member_align = 1;  // The strictest member's; a bit-field's is its type's, even if packed.
   std::int64_t size = 0;
   std::span<Member> members;
   Anatomy anatomy;
