@@ -134,19 +134,22 @@ std::vector<Expr> FunctionLowering::transfer(Expr callee, const Entity* direct,
 }
 
 // Variable arguments lie in memory as they would on the stack, each in a whole number of words.
+// Planning a call that has this one after a single word shows whether it is aligned to two.
 Place FunctionLowering::next_variable_argument(const Expression& e) {
-  const rtl::Signature alone{.arguments = {shape_of(e.type)}, .variadic = true};
-  const bool indirect = out_.target().plan_call(alone).arguments[0].by_reference;
   const Type* pointer = types_.void_pointer();
-  const rtl::ValueShape shape = indirect ? shape_of(pointer) : alone.arguments[0];
+  rtl::Signature signature{.arguments = {shape_of(pointer)}, .variadic = true, .named = 1};
+  const std::int64_t start = out_.target().plan_call(signature).variadic_offset;
+  signature.arguments.push_back(shape_of(e.type));
+  const rtl::CallPlan plan = out_.target().plan_call(signature);
+  const bool indirect = plan.arguments.back().by_reference;
   const int word = out_.word_bytes();
-  const int align =
-      shape.size == 0 ? word : std::clamp(shape.align, word, out_.target().machine().stack_align);
+  const std::int64_t size = indirect ? word : align_up(e.type->size(), word);
+  const int align = plan.variadic_offset - start > size ? 2 * word : word;
 
   const Place list = memory_.anchored(place(*e.a));
   Expr next = memory_.load(list, pointer).low;
   if (align > word) next = out_.binary(Op::And, out_.binary(Op::Add, next, align - 1), -align);
-  memory_.store(list, pointer, {out_.binary(Op::Add, next, align_up(shape.size, word))});
+  memory_.store(list, pointer, {out_.binary(Op::Add, next, size)});
   const Place argument{.base = next, .base_align = align, .untyped = true};
   if (!indirect) return argument;
   return {

@@ -14,7 +14,8 @@ class LeafCollector {
 
   void add(const Type* type, std::int64_t offset, const Member* member) {
     if (type->is_array()) {
-      if (!type->is_complete()) anatomy_.too_many = true;
+      anatomy_.too_many |= !type->is_complete();
+      has_empty_array_ |= type->length == 0;
       for (std::int64_t at = 0; at < type->size() && !anatomy_.too_many; at += type->base->size()) {
         add(type->base, offset + at, member);
       }
@@ -33,13 +34,16 @@ class LeafCollector {
   void add_members(const Tag& tag) {
     anatomy_.has_union = tag.type->kind == Kind::Union;
     for (const Member& member : tag.members) {
-      if (member.is_bit_field && member.width == 0) continue;
+      if (member.is_bit_field && member.width == 0 && tag.type->kind == Kind::Struct) continue;
       anatomy_.has_bit_field |= member.is_bit_field;
       add(member.type, member.offset + member.first_bit / 8, &member);
     }
   }
 
-  Anatomy finish() {
+  // As in GCC, an array of length 0 hides the leaves, unless one scalar fills the whole.
+  Anatomy finish(std::int64_t size) {
+    const bool one_scalar = leaves_.size() == 1 && leaves_[0].type->size() == size;
+    anatomy_.too_many |= has_empty_array_ && !one_scalar;
     if (anatomy_.too_many) leaves_.clear();
     std::ranges::stable_sort(leaves_, {}, &Leaf::offset);
     anatomy_.leaves = leaves_;
@@ -59,6 +63,7 @@ class LeafCollector {
 
   std::vector<Leaf>& leaves_;
   Anatomy anatomy_;
+  bool has_empty_array_ = false;
 };
 
 int member_alignment(const Member& member, const LayoutRules& rules) {
@@ -148,7 +153,7 @@ bool lay_out(Tag& tag, const LayoutRules& rules, Arena& arena) {
   std::vector<Leaf> leaves;
   LeafCollector collector(leaves);
   collector.add_members(tag);
-  tag.anatomy = collector.finish();
+  tag.anatomy = collector.finish(tag.size);
   tag.anatomy.leaves = arena.copy(leaves);
   tag.complete = true;
   return tag.size <= rules.max_size;
@@ -158,7 +163,7 @@ Anatomy anatomy_of(const Type* type, std::vector<Leaf>& storage) {
   if (type->is_record()) return type->tag->anatomy;
   LeafCollector collector(storage);
   collector.add(type, 0, nullptr);
-  return collector.finish();
+  return collector.finish(type->size());
 }
 
 std::vector<const Member*> find_member(const Tag& tag, const Name* name) {
