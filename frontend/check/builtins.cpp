@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "frontend/check/builtin_call.h"
+#include "frontend/check/idioms.h"
 #include "frontend/check/library.h"
 #include "frontend/tree/constant.h"
 
@@ -275,14 +276,6 @@ std::vector<Variant> variants(const Builtin& builtin) {
 
 std::string name_of(const Builtin& builtin, const Variant& variant) {
   return fmt::format("{}{}{}{}", kPrefix, builtin.stem, variant.suffix, builtin.tail);
-}
-
-// The text of a narrow string literal that `e` points to the start of.
-std::optional<std::string_view> literal_text(const Expression* e) {
-  while (e->form == Form::Convert && e->a->type->is_pointer()) e = e->a;
-  if (e->form != Form::AddressOf || !e->a->is_string()) return std::nullopt;
-  const std::string_view bytes = e->a->entity->image->bytes;
-  return bytes.substr(0, bytes.find('\0'));
 }
 
 Term copy_sign(Term x, Term y) {

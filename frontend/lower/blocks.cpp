@@ -10,10 +10,12 @@ std::optional<std::vector<Leaf>> Memory::small_leaves(const Type* type) const {
   std::vector<Leaf> storage;
   const Anatomy anatomy = anatomy_of(type, storage);
   std::int64_t accesses = 0;
-  for (const Leaf& leaf : anatomy.leaves) accesses += is_pair(leaf.type, out_.word()) ? 2 : 1;
+  std::vector<Leaf> leaves(anatomy.leaves.begin(), anatomy.leaves.end());
+  std::erase_if(leaves, [](const Leaf& leaf) { return leaf.type->is_array(); });
+  for (const Leaf& leaf : leaves) accesses += is_pair(leaf.type, out_.word()) ? 2 : 1;
   const std::int64_t words = align_up(type->size(), 4) / 4;
   if (!anatomy.is_plain() || accesses > words) return std::nullopt;
-  return std::vector<Leaf>(anatomy.leaves.begin(), anatomy.leaves.end());
+  return leaves;
 }
 
 void Memory::copy(const Place& to, const Place& from, const Type* type) {

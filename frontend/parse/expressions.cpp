@@ -1,4 +1,5 @@
 // Expressions, from the comma operator down to postfix operators.
+#include "frontend/check/idioms.h"
 #include "frontend/parse/initializers.h"
 #include "frontend/parse/parser.h"
 
@@ -94,9 +95,12 @@ Expression* Parser::binary(int least_precedence) {
     if (precedence < least_precedence) return left;
     const Token& token = take();
     Expression* right = binary(precedence + 1);
-    left = op != Operator::None ? check_.binary(op, left, right, token.at)
-                                : check_.logical(token.kind == Tok::AndAnd ? Form::And : Form::Or,
-                                                 left, right, token.at);
+    if (op != Operator::None) {
+      left = check_.binary(op, left, right, token.at);
+    } else {
+      const Form form = token.kind == Tok::AndAnd ? Form::And : Form::Or;
+      left = merge_range_tests(check_, check_.logical(form, left, right, token.at));
+    }
   }
 }
 

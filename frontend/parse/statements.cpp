@@ -1,4 +1,5 @@
 // Statements and blocks.
+#include "frontend/check/idioms.h"
 #include "frontend/parse/parser.h"
 
 namespace rtlcc::frontend {
@@ -118,6 +119,9 @@ Statement* Parser::unlabeled_statement() {
   Statement* result = make({.action = Action::Evaluate, .at = here()});
   if (!at(Tok::Semicolon)) result->expression = check_.value(expression());
   expect(Tok::Semicolon);
+  const bool may_give_value = at(Tok::RightBrace) && peek(1).kind == Tok::RightParen;
+  if (result->expression != nullptr && !may_give_value)
+    result->expression = simplify_unused(check_, result->expression);
   return result;
 }
 

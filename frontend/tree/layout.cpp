@@ -15,7 +15,8 @@ class LeafCollector {
   void add(const Type* type, std::int64_t offset, const Member* member) {
     if (type->is_array()) {
       anatomy_.too_many |= !type->is_complete();
-      has_empty_array_ |= type->length == 0;
+      // Calling conventions notice an array of length 0, so it is a leaf of size 0.
+      if (type->length == 0) add_leaf({offset, type, member});
       for (std::int64_t at = 0; at < type->size() && !anatomy_.too_many; at += type->base->size()) {
         add(type->base, offset + at, member);
       }
@@ -40,10 +41,7 @@ class LeafCollector {
     }
   }
 
-  // As in GCC, an array of length 0 hides the leaves, unless one scalar fills the whole.
-  Anatomy finish(std::int64_t size) {
-    const bool one_scalar = leaves_.size() == 1 && leaves_[0].type->size() == size;
-    anatomy_.too_many |= has_empty_array_ && !one_scalar;
+  Anatomy finish() {
     if (anatomy_.too_many) leaves_.clear();
     std::ranges::stable_sort(leaves_, {}, &Leaf::offset);
     anatomy_.leaves = leaves_;
@@ -63,7 +61,6 @@ class LeafCollector {
 
   std::vector<Leaf>& leaves_;
   Anatomy anatomy_;
-  bool has_empty_array_ = false;
 };
 
 int member_alignment(const Member& member, const LayoutRules& rules) {
@@ -153,7 +150,7 @@ bool lay_out(Tag& tag, const LayoutRules& rules, Arena& arena) {
   std::vector<Leaf> leaves;
   LeafCollector collector(leaves);
   collector.add_members(tag);
-  tag.anatomy = collector.finish(tag.size);
+  tag.anatomy = collector.finish();
   tag.anatomy.leaves = arena.copy(leaves);
   tag.complete = true;
   return tag.size <= rules.max_size;
@@ -163,7 +160,7 @@ Anatomy anatomy_of(const Type* type, std::vector<Leaf>& storage) {
   if (type->is_record()) return type->tag->anatomy;
   LeafCollector collector(storage);
   collector.add(type, 0, nullptr);
-  return collector.finish(type->size());
+  return collector.finish();
 }
 
 std::vector<const Member*> find_member(const Tag& tag, const Name* name) {

@@ -17,11 +17,21 @@ namespace {
 constexpr int kArgumentRegisters = 8;  // Of each kind.
 constexpr int kStackAlign = 16;
 
+// As in GCC, an array of length 0 hides the scalars beside it, unless one fills the whole.
+ValueShape flattened(ValueShape shape) {
+  const auto empty =
+      std::erase_if(shape.scalars, [](const ValueShape::Scalar& s) { return s.size == 0; });
+  if (empty != 0 && (shape.scalars.size() != 1 || shape.scalars[0].size != shape.size))
+    shape.scalars.clear();
+  return shape;
+}
+
 class Placer {
  public:
   Placement place(const ValueShape& shape, bool named) {
     if (shape.size == 0) return {};
-    if (named && fits_float_registers(shape)) return place_scalars(shape);
+    const ValueShape flat = flattened(shape);
+    if (named && fits_float_registers(flat)) return place_scalars(flat);
     if (shape.size <= 16) return place_words(shape, named);
     return {place_words({.size = 8, .align = 8}, named).pieces, true};
   }

@@ -216,6 +216,24 @@ TEST_CASE("calls say what is known of the callee") {
             .calls_setjmp);
 }
 
+TEST_CASE("idioms become cheaper only when optimizing, and only where that is safe") {
+  const auto callee = [](const std::string& body, const Options& options) {
+    return nodes(Op::Call, "int printf(const char *, ...); int f(void) { " + body + " }", options)
+        .at(0)
+        ->left()
+        ->name();
+  };
+  const Options optimizing{.optimizing = true};
+  CHECK(callee(R"(printf("line\n");)", optimizing) == "puts");
+  CHECK(callee(R"(printf("line\n");)", {}) == "printf");
+  CHECK(callee(R"(printf("100%%\n");)", optimizing) == "printf");
+  CHECK(callee(R"(return ({ printf("line\n"); });)", optimizing) == "printf");
+  CHECK(nodes(Op::Branch, "void f(int *p) { if (*p >= 1 && *p < 9) *p = 0; }", optimizing).size() ==
+        1);
+  CHECK(nodes(Op::Branch, "void f(volatile int *p) { if (*p >= 1 && *p < 9) *p = 0; }", optimizing)
+            .size() == 2);
+}
+
 TEST_CASE("dense cases get a table, and sparse ones do not") {
   const auto tables = [](int stride) {
     std::string text = "int f(int x) { switch (x) {";

@@ -1,0 +1,166 @@
+// Cheaper calls for constant formats and strings, and range tests.
+#include "frontend/check/idioms.h"
+
+#include "frontend/check/builtins.h"
+#include "frontend/check/library.h"
+#include "frontend/check/term.h"
+
+namespace rtlcc::frontend {
+namespace {
+
+class CallRewriter {
+ public:
+  CallRewriter(Checker& checker, const Expression& call)
+      : checker_(checker),
+        unit_(checker.unit()),
+        arguments_(call.arguments->values),
+        at_(call.at) {}
+
+  // Each gives null if the call has to stay.
+  Expression* print() {
+    const auto format = literal_text(arguments_[0]);
+    if (format == "%s\n" && has_one_more(0, Kind::Pointer)) return call("puts", {arguments_[1]});
+    if (format == "%c" && has_one_more(0, Kind::Int)) return call("putchar", {arguments_[1]});
+    if (!format || !is_plain(*format, 0)) return nullptr;
+    if (format->size() == 1)
+      return call("putchar", {number(static_cast<unsigned char>(format->front()))});
+    if (!format->ends_with('\n')) return nullptr;
+    std::string line(*format);
+    line.back() = '\0';
+    return call("puts", {checker_.string(line, unit_.types[Kind::Char], at_)});
+  }
+
+  Expression* print_to_file() {
+    const auto format = literal_text(arguments_[1]);
+    Expression* file = arguments_[0];
+    if (format == "%s" && has_one_more(1, Kind::Pointer))
+      return call("fputs", {arguments_[2], file});
+    if (format == "%c" && has_one_more(1, Kind::Int)) return call("fputc", {arguments_[2], file});
+    return format && is_plain(*format, 1) ? write(arguments_[1], file) : nullptr;
+  }
+
+  Expression* write(Expression* string, Expression* file) {
+    const auto text = literal_text(string);
+    if (!text || text->empty()) return nullptr;
+    if (text->size() == 1)
+      return call("fputc", {number(static_cast<unsigned char>(text->front())), file});
+    return call("fwrite", {string, number(1), number(std::ssize(*text)), file});
+  }
+
+  Expression* copy_string() {
+    const auto text = literal_text(arguments_[1]);
+    return text ? call("memcpy", {arguments_[0], arguments_[1], number(std::ssize(*text) + 1)})
+                : nullptr;
+  }
+
+ private:
+  bool has_one_more(std::size_t format, Kind kind) const {
+    return arguments_.size() == format + 2 && arguments_.back()->type->kind == kind;
+  }
+  bool is_plain(std::string_view text, std::size_t format) const {
+    return arguments_.size() == format + 1 && text.find('%') == std::string_view::npos;
+  }
+  Expression* number(std::int64_t value) {
+    return checker_.integer(unit_.types[Kind::Int], value, at_);
+  }
+
+  Expression* call(std::string_view name, std::vector<Expression*> arguments) {
+    const Entity* declared = unit_.names.intern(name)->linked;
+    if (!is_assumed_standard(name, unit_.options)) return nullptr;
+    if (declared != nullptr &&
+        (declared->library == nullptr || declared->is_defined || declared->has_asm_label))
+      return nullptr;
+    Entity* function = library_alias(unit_, fmt::format("__builtin_{}", name), at_);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      arguments[i] = checker_.convert(checker_.value(arguments[i]), function->type->parameters[i]);
+    }
+    return checker_.call(checker_.entity(function, at_), std::move(arguments), at_);
+  }
+
+  Checker& checker_;
+  TranslationUnit& unit_;
+  std::span<Expression*> arguments_;
+  Location at_;
+};
+
+// Whether two expressions without effects surely have one value.
+bool same_value(const Expression* a, const Expression* b) {
+  if (a->form != b->form || a->op != b->op || a->type != b->type) return false;
+  switch (a->form) {
+    case Form::Integer: return a->integer == b->integer;
+    case Form::Entity: return a->entity == b->entity;
+    case Form::Member: return a->member == b->member && same_value(a->a, b->a);
+    case Form::Dereference:
+    case Form::AddressOf:
+    case Form::Convert: return same_value(a->a, b->a);
+    case Form::Binary: return same_value(a->b, b->b) && same_value(a->a, b->a);
+    default: return false;
+  }
+}
+
+// `subject >= limit` or `subject <= limit`.
+struct Bound {
+  Expression* subject;
+  std::int64_t limit;
+  bool is_lower;
+};
+
+// What holds when the comparison of an int with a constant has the value `truth`.
+std::optional<Bound> bound_of(const Expression* e, bool truth) {
+  if (e->form != Form::Compare || e->op < Operator::Lt || e->has_effects) return std::nullopt;
+  const Type* type = e->a->type;
+  if (!type->is_integer() || type->size() != 4 || e->a->is_integer() == e->b->is_integer())
+    return std::nullopt;
+  const bool swapped = e->a->is_integer();
+  const bool is_lower = ((e->op == Operator::Gt || e->op == Operator::Ge) != swapped) == truth;
+  const bool strict = (e->op == Operator::Lt || e->op == Operator::Gt) == truth;
+  const std::int64_t limit = (swapped ? e->a : e->b)->integer + (!strict ? 0 : is_lower ? 1 : -1);
+  return Bound{swapped ? e->b : e->a, limit, is_lower};
+}
+
+}  // namespace
+
+std::optional<std::string_view> literal_text(const Expression* e) {
+  while (e->form == Form::Convert && e->a->type->is_pointer()) e = e->a;
+  if (e->form != Form::AddressOf || !e->a->is_string()) return std::nullopt;
+  const std::string_view bytes = e->a->entity->image->bytes;
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+Expression* simplify_unused(Checker& checker, Expression* e) {
+  const Entity* callee = e->form == Form::Call ? e->callee() : nullptr;
+  if (!checker.unit().options.optimizing || callee == nullptr || callee->library == nullptr ||
+      callee->is_defined || callee->has_asm_label || !e->arguments->function->prototyped) {
+    return e;
+  }
+  const std::string_view name = callee->library->stem;
+  const std::span<Expression*> arguments = e->arguments->values;
+  CallRewriter rewriter(checker, *e);
+  Expression* cheaper = name == "printf"    ? rewriter.print()
+                        : name == "fprintf" ? rewriter.print_to_file()
+                        : name == "fputs"   ? rewriter.write(arguments[0], arguments[1])
+                        : name == "strcpy"  ? rewriter.copy_string()
+                                            : nullptr;
+  return cheaper != nullptr ? cheaper : e;
+}
+
+Expression* merge_range_tests(Checker& checker, Expression* e) {
+  const bool within = e->form == Form::And;  // `||` asks whether the subject is outside.
+  if (!checker.unit().options.optimizing || (!within && e->form != Form::Or)) return e;
+  const bool follows_others = e->a->form == e->form;
+  const auto first = bound_of(follows_others ? e->a->b : e->a, within);
+  const auto second = bound_of(e->b, within);
+  if (!first || !second || first->is_lower == second->is_lower ||
+      !same_value(first->subject, second->subject))
+    return e;
+  const std::int64_t low = (first->is_lower ? first : second)->limit;
+  const std::int64_t high = (first->is_lower ? second : first)->limit;
+  if (low > high) return e;
+  const Term subject = Term(checker, first->subject).as(Kind::UInt);
+  const Term test = (subject - subject.number(low))
+                        .apply(within ? Operator::Le : Operator::Gt, subject.number(high - low));
+  return follows_others ? checker.logical(e->form, e->a->a, test.expression(), e->at)
+                        : test.expression();
+}
+
+}  // namespace rtlcc::frontend
