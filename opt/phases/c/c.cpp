@@ -5,6 +5,7 @@
 // written, then how late in the flow graph they stand.
 #include <algorithm>
 
+#include "opt/phases/c/bytes.h"
 #include "opt/phases/c/numbering.h"
 #include "opt/phases/c/partial.h"
 #include "opt/support/substitute.h"
@@ -42,6 +43,7 @@ class Elimination final : public Numbering {
       const ValueId value = value_of(rtl->source());
       if (is_redundant(rtl->destination(), value)) return edit_.erase(id);
       if (rtl->sets_register()) rtl = cheapest(rtl, value);
+      if (rtl->sets_register() && rtl->source()->op == Op::Or && use_whole_word(id, value)) return;
     } else if (rtl->op == Op::Parallel && replace_by_copies(id)) {
       return;
     }
@@ -87,6 +89,34 @@ class Elimination final : public Numbering {
     consider(holder);
     consider(leaf);
     return best;
+  }
+
+  // One load of a word whose four bytes were loaded singly, if memory still holds them.
+  Expr load_of(const WholeWord& whole) {
+    const ValueId first = values_[whole.loads[0]].a;
+    const Expr address = from_anchor(first, nop());
+    for (std::size_t i = 0; address && i < whole.loads.size(); ++i) {
+      if (value_of(memory(Mode::I8, plus(address, static_cast<std::int64_t>(i)))) != whole.loads[i])
+        return nullptr;
+    }
+    return address ? memory(Mode::I32, address, {}, kUnaligned) : nullptr;
+  }
+
+  bool use_whole_word(InsnId id, ValueId value) {
+    const std::optional<WholeWord> whole = find_whole_word(values_, value);
+    const Expr word = !whole                ? nullptr
+                      : whole->word.valid() ? values_.holder(whole->word)
+                                            : load_of(*whole);
+    const Expr to = fn_.rtl(id)->destination();
+    if (!word || binds_convention(fn_, fn_.rtl(id)) || !fn_.target().legal(set(to, word)))
+      return false;
+    if (!whole->swapped) return edit_.try_replace(id, set(to, word));
+    if (!edit_.try_replace(id, set(to, unary(Op::Bswap, word->is_reg() ? word : to)))) return false;
+    if (word->is_mem()) {
+      edit_.insert_before(id, set(to, word));
+      execute(set(to, word));
+    }
+    return true;
   }
 
   // A load of what a register was narrowed or reinterpreted to, without the memory.
