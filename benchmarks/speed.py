@@ -78,13 +78,13 @@ def threads(options: argparse.Namespace) -> str:
 
 
 def scale(options: argparse.Namespace) -> str:
-    source = harness.HERE / "programs" / "sha1.c"
+    source = harness.HERE / "programs" / "jpeg.c"
     rows = []
     for limit in (options.large // 10, options.large):
-        found, usage = explore(options.rtlcc, "run_rounds", [source], limit)
+        found, usage = explore(options.rtlcc, "transform_rows", [source], limit)
         each = found["cpu_seconds"] / found["instances"]
         rows.append([f"{found['instances']:,}", f"{each * 1e6:.0f}", f"{usage.kilobytes // 1024}"])
-    return table("run_rounds in sha1.c", ["instances", "µs each", "peak MiB"], rows)
+    return table("transform_rows in jpeg.c", ["instances", "µs each", "peak MiB"], rows)
 
 
 def main() -> int:

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kElite = 6;
 constexpr int kFruitlessRounds = 400;
 // Looking for new instances takes time too, though it spends no evaluation.
-constexpr std::uint64_t kAttemptsForEachEvaluation = 150;
+constexpr std::uint64_t kAttemptsForEachEvaluation = 50;
 
 class Explorer {
  public:
