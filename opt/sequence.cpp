@@ -20,7 +20,7 @@ void check_sequence(std::string_view sequence) {
 
 Recipe recipe_for(Level level) {
   constexpr const char* kBatch = "(bduirsokschnjqlg)";
-  constexpr const char* kSpeed = "ksbduirch(jqschbduirl)g(chsbduir)oa(chnbduir)";
+  constexpr const char* kSpeed = "ksbduirchjqshodukirlchlhgchsbduroalcskhnbcdiru";
   constexpr const char* kSize = "ksbduirch(jqschbduirln)oa(chsnbduir)";
   switch (level) {
     case Level::O0: return {};
