@@ -20,8 +20,9 @@ void check_sequence(std::string_view sequence) {
 
 Recipe recipe_for(Level level) {
   constexpr const char* kBatch = "(bduirsokschnjqlg)";
+  // benchmarks/levels.py searches for these two.
   constexpr const char* kSpeed = "ksbduirchjqshodukirlchlhgchsbduroalcskhnbcdiru";
-  constexpr const char* kSize = "ksbduirch(jqschbduirln)oa(chsnbduir)";
+  constexpr const char* kSize = "kursbdnuichqcbduilchnoaschsnbduird";
   switch (level) {
     case Level::O0: return {};
     case Level::O1: return {kBatch};
