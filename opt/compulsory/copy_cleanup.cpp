@@ -103,7 +103,7 @@ void bypass(Editor& edit, Label block) {
     }
   } else if (!falls && !fn.falls_through(above)) {
     for (const Label from : fn.cfg().predecessors(block)) edit.redirect(from, block, next);
-    edit.set_fallthrough(block, block.next());
+    edit.remove_block(block);
   }
 }
 
