@@ -231,6 +231,8 @@ void Parser::function_definition(const Specifiers& specifiers, const Declarator&
                                  Prototype prototype) {
   Declaration d = declaration_of(specifiers, declarator);
   d.defines = true;
+  if (prototype.has_unspecified_length)
+    diagnostics_.error(d.at, "'[*]' is not allowed in a definition");
   const Entity* earlier = d.name->linked;
   if (prototype.is_old_style && earlier != nullptr && earlier->type->prototyped &&
       types_.compatible(earlier->type->base, d.type->base)) {

@@ -11,7 +11,19 @@ Parser::Declarator Parser::declarator(const Specifiers& specifiers, Naming namin
   std::vector<Derivation> steps;
   derivations(result, naming, steps);
   attributes(result.attributes);
+  // The declarations of an old-style definition have neither a function nor the file as their
+  // scope.
+  const bool is_parameter =
+      naming == Naming::Optional || (function_ == nullptr && !scopes_.at_file_scope());
   std::for_each(steps.rbegin(), steps.rend(), [&](const Derivation& step) {
+    const bool adjusts = step.kind == Kind::Array && (step.is_static || step.qualifiers != 0);
+    if (adjusts && (!is_parameter || &step != &steps.front())) {
+      diagnostics_.error(step.at,
+                         "only a parameter's first brackets can hold 'static' or a qualifier");
+    }
+    if (step.unspecified_length && !is_parameter)
+      diagnostics_.error(step.at, "'[*]' is allowed only in a prototype");
+    result.has_unspecified_length |= step.unspecified_length;
     result.type = derive(result.type, step);
     limit_nesting(result.type->depth, step.at);
   });
@@ -64,8 +76,8 @@ bool Parser::at_nested_declarator(Naming naming) const {
 // [ (static | qualifier)* (* | assignment)? ]
 Parser::Derivation Parser::array_suffix() {
   Derivation array{Kind::Array, take().at};
-  while (qualifier(array.qualifiers) || accept(Tok::Static)) {
-  }
+  while (qualifier(array.qualifiers) || accept(Tok::Static))
+    array.is_static |= previous().kind == Tok::Static;
   if (at(Tok::Star) && peek(1).kind == Tok::RightBracket) {
     take();
     array.unspecified_length = true;
@@ -112,7 +124,9 @@ const Parser::Prototype* Parser::parameter_list() {
     }
     const Specifiers common = names_only ? Specifiers{.type = types_[Kind::Int]} : specifiers(true);
     const Declarator d = declarator(common, names_only ? Naming::Required : Naming::Optional);
-    if (first && d.type->is_void() && d.name == nullptr && at(Tok::RightParen)) break;
+    const bool plain_void = d.type->is_void() && d.type->qualifiers == 0 && d.name == nullptr;
+    if (first && plain_void && at(Tok::RightParen)) break;
+    prototype.has_unspecified_length |= d.has_unspecified_length;
     parameters.push_back(parameter(common, d));
     if (d.name != nullptr) scopes_.bind(d.name, parameters.back(), d.at);
     if (parameters.size() > kMaxArguments)

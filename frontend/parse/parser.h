@@ -36,6 +36,7 @@ class Parser : private Cursor {
     Expression* sizes = nullptr;  // Of the variable-length arrays in the parameters' types.
     bool is_old_style = false;
     bool variadic = false;
+    bool has_unspecified_length = false;
   };
 
   // One `*`, `[]` or `()` of a declarator.
@@ -44,6 +45,7 @@ class Parser : private Cursor {
     Location at;
     Qualifiers qualifiers = 0;
     bool unspecified_length = false;  // [*]
+    bool is_static = false;
     Expression* length = nullptr;
     const Prototype* prototype = nullptr;
   };
@@ -56,6 +58,7 @@ class Parser : private Cursor {
     const Type* type = nullptr;
     Attributes attributes;
     std::optional<Derivation> outermost;
+    bool has_unspecified_length = false;
   };
 
   class StatementList {

@@ -192,6 +192,8 @@ Statement* Parser::for_statement() {
   StatementList list;
   scopes_.open();
   expect(Tok::LeftParen);
+  if (at(Tok::Static) || at(Tok::Extern) || at(Tok::Typedef))
+    diagnostics_.error(here(), "a 'for' can declare only automatic variables");
   if (at_declaration()) {
     declaration(&list);
   } else if (!accept(Tok::Semicolon)) {
