@@ -107,7 +107,7 @@ std::string table_of(const search::Tuning& tuning, std::string_view unit) {
             name_of(function.findings.ending), is_default ? "default" : function.recipe.sequence);
   }
   text += row("whole program", tuning.baseline, tuning.best, tuning.evaluations(), "", "");
-  text += fmt::format("Figures are {}, without libraries. The tuned program was {}.\n", unit,
+  text += fmt::format("Figures are {}, without the C library. The tuned program was {}.\n", unit,
                       tuning.was_run ? "run, and gave the right result" : "not run");
   return tuning.race.timings.empty() ? text : text + race_text(tuning.race);
 }

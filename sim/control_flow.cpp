@@ -2,6 +2,8 @@
 // the order that they had before any phase reversed it.
 #include "sim/control_flow.h"
 
+#include <algorithm>
+
 #include "rtl/cfg.h"
 
 namespace rtlcc::sim {
@@ -25,6 +27,14 @@ bool is_conditional(const Function& fn, Label block) {
 
 std::uint16_t tag_of(const Function& fn, Label block) {
   return fn.insn(fn.block(block).back()).origin.tag;
+}
+
+// Its depth, and whether it starts or ends an iteration.
+std::uint64_t place_in_loop(const Function& fn, Label block) {
+  const rtl::Loops& loops = fn.loops();
+  const rtl::LoopId loop = loops.innermost(block);
+  const bool is_latch = loop.valid() && std::ranges::count(loops[loop].latches, block) > 0;
+  return 4 * loops.depth(block) + 2 * is_latch + loops.is_header(block);
 }
 
 // The callee of a call that may not return, or null.
@@ -208,9 +218,8 @@ std::vector<std::uint64_t> ControlFlow::roles() const {
   for (const Edge& edge : edges_) {
     std::uint64_t role = edge.kind;
     if (edge.kind == Edge::Taken || edge.kind == Edge::Fall) {
-      const rtl::Loops& loops = fn_.loops();
       role = mixed(tag_of(fn_, edge.block) ^ (edge.kind == Edge::Fall), edge.loop_shape);
-      role = mixed(role, 2 * loops.depth(edge.block) + loops.is_header(edge.block));
+      role = mixed(role, place_in_loop(fn_, edge.block));
     }
     roles.push_back(role);
   }

@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "driver/searching.h"
+#include "rtl/text.h"
 #include "search/live_space.h"
 #include "search/recipe_text.h"
 #include "search/space_file.h"
@@ -134,8 +135,9 @@ TEST_CASE("counts carry over exactly between instances with one control flow") {
   const sim::Testbed testbed = make_testbed(shapes());
   std::map<std::pair<std::size_t, std::uint64_t>, sim::EdgeCounts> known;
   std::mt19937 random(7);
-  std::size_t estimated = 0;
-  for (int round = 0; round < 20; ++round) {
+  std::map<std::size_t, sim::RoleCounts> roles;
+  std::size_t estimated = 0, right_guesses = 0, wrong_guesses = 0;
+  for (int round = 0; round < 30; ++round) {
     std::string sequence(random() % 90, ' ');
     for (char& letter : sequence) letter = opt::standard_phases()[random() % 15].letter;
     const auto variant = shapes().build(everywhere({sequence, options}));
@@ -145,6 +147,12 @@ TEST_CASE("counts carry over exactly between instances with one control flow") {
       const auto [counts, is_new] =
           known.try_emplace({id.function, flow.key()}, flow.edge_counts(measured));
       estimated += !is_new;
+      const bool calls_return = std::ranges::all_of(
+          measured.blocks, [](const sim::BlockProfile& b) { return b.entered == b.completed; });
+      if (const auto guess = flow.guess(roles[id.function]); guess && is_new && calls_return) {
+        ++(*guess == counts->second ? right_guesses : wrong_guesses);
+      }
+      flow.record_roles(counts->second, roles[id.function]);
       const sim::FunctionProfile estimate = flow.profile(counts->second);
       CAPTURE(code.name(), sequence);
       REQUIRE(estimate.executed == measured.executed);
@@ -153,6 +161,7 @@ TEST_CASE("counts carry over exactly between instances with one control flow") {
     }
   }
   CHECK(estimated > known.size());
+  CHECK(right_guesses > 3 * wrong_guesses);
 }
 
 TEST_CASE("the estimator runs once for each control flow, and checks the run") {
@@ -174,6 +183,14 @@ TEST_CASE("the estimator runs once for each control flow, and checks the run") {
   edit.commit();
   opt::finish(wrong, {});
   CHECK_THROWS_AS(estimator.measure(wrong), sim::WrongResult);
+}
+
+TEST_CASE("an instance whose last block is only a needless copy and a jump can be finished") {
+  rtl::Function fn = rtl::parse_function(
+      "assigned; L0: PC=r[1]==0,L3; L1: R[r[2]]=r[1]; L2: r[0]=R[r[3]]; PC=RT(r[0]);"
+      "L3: r[0]=r[0]; PC=L2;",
+      *shapes().modules()[0].target);
+  CHECK_NOTHROW(opt::finish(fn, {}, opt::Scheduling::Skip, {.verify = true}));
 }
 
 TEST_CASE("a .space file reads back exactly, and any damage is noticed") {
