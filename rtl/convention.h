@@ -23,6 +23,7 @@ struct ValueShape {
   // The scalars within, in order of offset (a scalar holds itself); those that coincide in a union
   // appear once. Empty if there are more than kMaxScalars.
   std::vector<Scalar> scalars;
+  int whole_align = 1;  // Of an aggregate, with its own `aligned` attribute.
 };
 
 struct Signature {
@@ -45,6 +46,7 @@ struct Piece {
 struct Placement {
   std::vector<Piece> pieces;
   bool by_reference = false;  // The one piece is the address of the value, not the value.
+  int align = 1;  // That the pieces would have on the stack; at least a word's is implied.
 };
 
 struct CallPlan {

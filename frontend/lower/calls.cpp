@@ -134,17 +134,14 @@ std::vector<Expr> FunctionLowering::transfer(Expr callee, const Entity* direct,
 }
 
 // Variable arguments lie in memory as they would on the stack, each in a whole number of words.
-// Planning a call that has this one after a single word shows whether it is aligned to two.
 Place FunctionLowering::next_variable_argument(const Expression& e) {
+  const rtl::Signature alone{.arguments = {shape_of(e.type)}, .variadic = true};
+  const rtl::Placement placement = out_.target().plan_call(alone).arguments[0];
+  const bool indirect = placement.by_reference;
   const Type* pointer = types_.void_pointer();
-  rtl::Signature signature{.arguments = {shape_of(pointer)}, .variadic = true, .named = 1};
-  const std::int64_t start = out_.target().plan_call(signature).variadic_offset;
-  signature.arguments.push_back(shape_of(e.type));
-  const rtl::CallPlan plan = out_.target().plan_call(signature);
-  const bool indirect = plan.arguments.back().by_reference;
   const int word = out_.word_bytes();
   const std::int64_t size = indirect ? word : align_up(e.type->size(), word);
-  const int align = plan.variadic_offset - start > size ? 2 * word : word;
+  const int align = std::max(placement.align, word);
 
   const Place list = memory_.anchored(place(*e.a));
   Expr next = memory_.load(list, pointer).low;

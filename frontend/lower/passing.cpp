@@ -22,6 +22,7 @@ rtl::ValueShape shape_of(const Type* type) {
     return {.size = size, .align = size, .scalars = {{0, size, type->is_real()}}};
   const Anatomy& anatomy = type->tag->anatomy;
   rtl::ValueShape shape{type->size(), type->tag->member_align, true, anatomy.has_union};
+  shape.whole_align = type->tag->align;
   if (anatomy.leaves.size() > rtl::ValueShape::kMaxScalars) return shape;
   for (const Leaf& leaf : anatomy.leaves) {
     const std::int64_t bytes = std::min(leaf.type->size(), type->size() - leaf.offset);

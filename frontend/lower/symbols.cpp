@@ -1,6 +1,7 @@
 // Decides what each static entity is called, and how code reaches it.
 #include "frontend/lower/symbols.h"
 
+#include "frontend/lex/literals.h"
 #include "frontend/tree/constant.h"
 #include "frontend/tree/layout.h"
 #include "rtl/make.h"
@@ -52,6 +53,12 @@ int storage_alignment(const Entity& object, int word_bytes) {
 // A constant is named after its bytes, so that an edit to one function leaves the others' RTL,
 // and the plans made for it, as they were.
 std::string_view Symbols::name(const Entity& entity) {
+  // The preprocessor spells other letters as universal names, but symbols are UTF-8.
+  if (!entity.has_asm_label && entity.symbol.find('\\') != std::string_view::npos) {
+    std::string decoded;
+    append_string(decoded, fmt::format("\"{}\"", entity.symbol), 1, entity.at, unit_.diagnostics);
+    return unit_.arena.copy(decoded);
+  }
   if (!entity.symbol.empty()) return entity.symbol;
   const auto [entry, added] = constant_names_.try_emplace(&entity);
   if (!added) return entry->second;

@@ -63,7 +63,7 @@ class Placer {
     // A value is split between registers and stack only while the stack is still empty.
     if (shape.size > 4 * (kCoreArguments - next_core_) && stack_bytes_ > 0)
       next_core_ = kCoreArguments;
-    Placement placement;
+    Placement placement{.align = shape.align >= 8 ? 8 : 4};
     std::int64_t done = 0;
     for (; done < shape.size && next_core_ < kCoreArguments; done += 4) {
       const std::int64_t size = std::min<std::int64_t>(4, shape.size - done);

@@ -35,6 +35,18 @@ std::string quoted(std::string_view text) {
   return out + '"';
 }
 
+// Even within quotes, some assemblers take other punctuation for syntax.
+std::string quoted_symbol(std::string_view name) {
+  const auto is_safe = [](char c) {
+    return is_name_character(c) || std::string_view(" +-*/:=@").find(c) != std::string_view::npos;
+  };
+  if (!std::ranges::all_of(name, is_safe)) {
+    throw InputError("the name " + quoted(name) +
+                     " has a character that the assembler cannot take");
+  }
+  return '"' + std::string(name) + '"';
+}
+
 void write_section(std::string_view name, std::string_view attributes, std::string& out) {
   out += fmt::format("\t.section {},{}\n", symbol_text(name), attributes);
 }
@@ -139,7 +151,7 @@ std::pair<std::uint32_t, std::uint32_t> place(const Counter& c) { return {c.bloc
 std::string symbol_text(std::string_view name, std::int64_t addend) {
   const bool plain = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
                      std::ranges::all_of(name, is_name_character);
-  std::string text = plain ? std::string(name) : quoted(name);
+  std::string text = plain ? std::string(name) : quoted_symbol(name);
   if (addend != 0) text += fmt::format("{:+}", addend);
   return text;
 }

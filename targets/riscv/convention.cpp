@@ -62,19 +62,20 @@ class Placer {
   }
 
   Placement place_words(const ValueShape& shape, bool named) {
-    if (!named && shape.align >= 16) next_integer_ += next_integer_ % 2;
+    const int align = std::max(shape.align, shape.whole_align) >= 16 ? 16 : 8;
+    if (!named && align == 16) next_integer_ += next_integer_ % 2;
     // Only an integer scalar is sure to arrive extended.
     const bool is_integer =
         !shape.aggregate && !(shape.scalars.size() == 1 && shape.scalars[0].floating);
     const Mode mode = is_integer && shape.size <= 4 ? Mode::I32 : Mode::I64;
-    Placement placement;
+    Placement placement{.align = align};
     std::int64_t done = 0;
     for (; done < shape.size && next_integer_ < kArgumentRegisters; done += 8) {
       const std::int64_t size = std::min<std::int64_t>(8, shape.size - done);
       placement.pieces.push_back({done, size, machine_register(mode, kA0 + next_integer_++)});
     }
     if (done < shape.size) {
-      const std::int64_t at = round_up(stack_bytes_, shape.align >= 16 ? 16 : 8);
+      const std::int64_t at = round_up(stack_bytes_, align);
       stack_bytes_ = at + round_up(shape.size - done, 8);
       placement.pieces.push_back({done, shape.size - done, nullptr, at});
     }

@@ -201,3 +201,14 @@ class TargetTest(DirectoryTest):
         for trace in traces[:-1]:
             self.assertEqual([name for name, _ in trace], ["inner", "big", "sized", "main"][-len(trace) :])
             self.assertEqual(trace[-1], ("main", "19"))
+
+    def test_odd_symbol_names_stay_names(self) -> None:
+        self.write("p.c", 'int v __asm__("a b-c") = 3, é; int main(void) { return v + é != 3; }')
+        self.write("bad.c", 'int v __asm__("a;.err") = 3;')
+        for tools in built_targets():
+            with self.subTest(tools.target.name):
+                self.assertEqual(self.execute(*tools.rtlcc, "-static", "p.c").stderr, b"")
+                self.succeed(tools.qemu, "a.out")
+                symbols = self.succeed(tools.target.tool("nm"), "-j", "a.out").splitlines()
+                self.assertLessEqual({"a b-c", "é"}, set(symbols))
+                self.assertIn("cannot take", self.refusal(tools.rtlcc[1], "-c", "bad.c"))
