@@ -12,7 +12,7 @@ FunctionLowering::FunctionLowering(const Entity& function, TranslationUnit& unit
       unit_(unit),
       types_(unit.types),
       symbols_(symbols),
-      out_(unit.target, function.symbol),
+      out_(unit.target, symbols.name(function)),
       arithmetic_(out_, types_, unit.options.wrapv || function.attributes.has(Attributes::kWraps),
                   symbols.routine_relocation()),
       memory_(out_, arithmetic_, symbols, unit,
