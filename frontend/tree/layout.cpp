@@ -103,14 +103,12 @@ void form_runs(Tag& tag) {
   }
 }
 
-// Members are told apart by their tag's name and their offset, so a run is one member. Anonymous
-// structs go by their first member's name.
+// Members are told apart by their offset alone. So a run is one member, and structs that begin
+// alike may be read through one another, as C allows where a union holds both.
 void number_fields(Tag& tag) {
-  const Name* name = tag.name != nullptr || tag.members.empty() ? tag.name : tag.members[0].name;
-  const std::uint32_t seed = stable_hash(name != nullptr ? name->text : "");
   constexpr std::uint32_t kFieldNumbers = 0xffff;
   for (Member& member : tag.members) {
-    member.alias_field = 1 + (seed + static_cast<std::uint64_t>(member.offset)) % kFieldNumbers;
+    member.alias_field = 1 + static_cast<std::uint64_t>(member.offset) % kFieldNumbers;
   }
 }
 
