@@ -10,6 +10,7 @@ namespace rtlcc::rtl {
 struct Hash {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the implied comparison with 0.
   auto operator<=>(const Hash&) const = default;
 };
 

@@ -105,7 +105,7 @@ class Renamer {
       }
     }
     std::ranges::sort(affected_);
-    affected_.erase(std::ranges::unique(affected_).begin(), affected_.end());
+    affected_.erase(std::unique(affected_.begin(), affected_.end()), affected_.end());
     return true;
   }
 

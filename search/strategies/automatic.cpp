@@ -96,7 +96,8 @@ class Explorer {
         break;
       case 1:  // Hold a phase back until the end.
         std::erase(rest, next);
-        std::ranges::stable_partition(priorities, [&](PhaseIndex phase) { return phase != next; });
+        std::stable_partition(priorities.begin(), priorities.end(),
+                              [&](PhaseIndex phase) { return phase != next; });
         break;
       case 2:  // Put it off for a while.
         std::rotate(rest.begin(), rest.begin() + 1,

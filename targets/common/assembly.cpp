@@ -165,7 +165,9 @@ CounterMap::CounterMap(const Instrumentation& instrumentation)
 std::span<const Counter> CounterMap::before(const Function& fn, Label block,
                                             std::uint32_t at) const {
   if (counters_.empty() || (at == fn.block(block).stop && !fn.falls_through(block))) return {};
-  return std::ranges::equal_range(counters_, place({block, at - fn.block(block).first}), {}, place);
+  const auto wanted = place({block, at - fn.block(block).first});
+  return {std::ranges::lower_bound(counters_, wanted, {}, place),
+          std::ranges::upper_bound(counters_, wanted, {}, place)};
 }
 
 BodyWriter::BodyWriter(const Function& fn, const CounterMap& counters, std::string& out)

@@ -276,10 +276,10 @@ void Values::write(Expr reg, ValueId v) {
   const bool may_hold = (reg->is_pseudo() || fn_.assigned()) && !(reg->flags & kFixed);
   if (may_hold) {
     auto& registers = edit_holders(v).registers;
-    const auto gone = std::ranges::remove_if(
-        registers, [&](Expr other) { return other == reg || !holds(other, v); });
-    std::ranges::fill(gone, nullptr);
-    *(gone.empty() ? registers.end() - 1 : gone.begin()) = reg;
+    const auto gone = std::remove_if(registers.begin(), registers.end(),
+                                     [&](Expr other) { return other == reg || !holds(other, v); });
+    std::fill(gone, registers.end(), nullptr);
+    *(gone == registers.end() ? gone - 1 : gone) = reg;
   }
   bind(reg->unit(), {reg, v, calls_});
   const ValueId base = as_sum(v).base;

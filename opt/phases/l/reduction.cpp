@@ -101,9 +101,9 @@ class Reduction {
   // Adds the reads that would go with a site's address or, if it has none, all of its reads.
   void drop_links(std::uint32_t site, Demand::LinkSet& dropped) const {
     const Expr rtl = fn_.rtl(induction_.sites[site].id);
-    const auto links =
-        std::ranges::equal_range(induction_.links, site, {}, &Induction::Link::reader);
-    for (auto link = links.begin(); link != links.end(); ++link) {
+    const auto first =
+        std::ranges::lower_bound(induction_.links, site, {}, &Induction::Link::reader);
+    for (auto link = first; link != induction_.links.end() && link->reader == site; ++link) {
       if (!rtl->has(kWritesMemory) || !mentions(rtl->source(), link->reg))
         dropped[link - induction_.links.begin()] = true;
     }
