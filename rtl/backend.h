@@ -54,6 +54,7 @@ struct Features {
   int predicated_run = 0;
   bool branches_on_zero = false;    // A short forward branch can test a register for zero itself.
   bool multiple_transfers = false;  // fuse() can join loads and stores.
+  std::uint32_t taken_branch_cycles = 0;  // For the pipeline model; calls and returns too.
 };
 
 // What a function's entry must arrange and its exits undo.

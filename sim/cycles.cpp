@@ -3,8 +3,15 @@
 
 #include <algorithm>
 
+#include "rtl/backend.h"
+#include "rtl/target.h"
+
 namespace rtlcc::sim {
 namespace {
+
+std::uint32_t taken_cycles(const rtl::Function& fn) {
+  return fn.target().backend().features().taken_branch_cycles;
+}
 
 // The cycle at which each register's value can be used.
 class Scoreboard {
@@ -40,7 +47,7 @@ std::uint32_t cycles_of(const rtl::Function& fn, rtl::Label block, const rtl::Me
     const rtl::Cost cost = fn.target().cost(fn.rtl(id)).value_or(rtl::Cost{});
     const std::uint32_t start = std::max(now, scoreboard.operands_ready(facts));
     now = start + measure.instructions[id] + cost.charge;
-    if (fn.rtl(id)->has(rtl::kHasCall) && !facts.ends_block()) now += kTakenBranchCycles;
+    if (fn.rtl(id)->has(rtl::kHasCall) && !facts.ends_block()) now += taken_cycles(fn);
     scoreboard.issue(facts, now, start + cost.latency);
   }
   return now;
@@ -60,7 +67,7 @@ std::uint64_t modelled_cycles(const rtl::Function& fn, const FunctionProfile& pr
   std::uint64_t total = 0;
   for (std::size_t block = 0; block < profile.blocks.size(); ++block) {
     const BlockProfile& counts = profile.blocks[block];
-    total += counts.entered * cycles[block] + counts.taken() * kTakenBranchCycles;
+    total += counts.entered * cycles[block] + counts.taken() * taken_cycles(fn);
   }
   return total;
 }

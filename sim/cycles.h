@@ -7,13 +7,11 @@
 
 namespace rtlcc::sim {
 
-inline constexpr std::uint32_t kTakenBranchCycles = 2;  // Calls and returns too.
-
 // By Label, the cycles of one pass through a block of a finished and scheduled function: with its
 // calls and its helpers' charges, but without what its terminator costs when taken.
 std::vector<std::uint32_t> block_cycles(const rtl::Function& fn);
 
-// The sum of entered * block_cycles + taken * kTakenBranchCycles.
+// The sum of entered * block_cycles + taken * Features::taken_branch_cycles.
 std::uint64_t modelled_cycles(const rtl::Function& fn, const FunctionProfile& profile);
 
 }  // namespace rtlcc::sim

@@ -59,7 +59,8 @@ class Arm final : public Target, public ElfBackend {
                   .flags = flags_register(),
                   .predicated_run = thumb ? 4 : 0,
                   .branches_on_zero = thumb,
-                  .multiple_transfers = true} {}
+                  .multiple_transfers = true,
+                  .taken_branch_cycles = 2} {}
 
   void constraints(Expr rtl, std::vector<Constraint>& out) const override {
     if (rtl->op == Op::Asm) return asm_constraints(rtl, out);

@@ -139,7 +139,7 @@ class RiscV final : public Target, public ElfBackend {
   }
 
   InstructionSet isa_;
-  Features features_{.link_register = kRa};
+  Features features_{.link_register = kRa, .taken_branch_cycles = 2};
 };
 
 }  // namespace

@@ -135,7 +135,8 @@ TEST_CASE("the pipeline stalls on a load's first use, and pays for taken branche
   CHECK(block_cycles(stalled)[0] == block_cycles(filled)[0] + 1);
   const rtl::Function simple = finished("r[0]=1; PC=RT;");
   const std::uint64_t calls[] = {5};
-  CHECK(modelled_cycles(simple, read_counters(simple, calls)) == 5 * (2 + kTakenBranchCycles));
+  CHECK(modelled_cycles(simple, read_counters(simple, calls)) ==
+        5 * (2 + 2));  // A taken return costs 2.
 }
 
 }  // namespace
