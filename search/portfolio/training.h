@@ -1,0 +1,56 @@
+// Finds sequences that are good on many programs, by the method of da Silva and others: a genetic
+// search for each program, reduction, removal of duplicates, and then every sequence on every
+// program. It sees only spaces, so the programs may be rtlcc's functions or another compiler's.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "search/portfolio/matrix.h"
+#include "search/space.h"
+#include "search/tasks.h"
+
+namespace rtlcc::search {
+
+// A program to train on. `open` is called once in each task that needs it, from any thread, and
+// must give a space that behaves the same each time.
+struct Trainee {
+  struct Opened {
+    std::unique_ptr<Space> space;  // Null leaves the program out, as does a baseline of 0.
+    Cost baseline = 0;             // What it costs at the compiler's usual level.
+  };
+
+  std::string name;  // Unique.
+  std::function<Opened()> open;
+};
+
+struct TrainingSet {
+  std::string key;                  // Changes with anything that the spaces depend on.
+  std::vector<std::string> phases;  // Of every space.
+  std::string separator;            // Between the phases in a sequence's name.
+  std::vector<Sequence> known;      // Good sequences to start from, if there are any.
+  std::vector<Trainee> trainees;
+};
+
+struct TrainingSettings {
+  std::size_t population = 100;  // These three are the paper's.
+  std::size_t generations = 50;
+  std::size_t length = 100;          // Of a random sequence.
+  std::size_t most_sequences = 500;  // Of the reduced ones, in the matrix.
+  // Rounds that breed a team of sequences for what they gain together, each on a new sample.
+  std::size_t rounds = 0;
+  std::size_t team = 10;
+  std::size_t sample = 100;
+  std::uint64_t seed = 1;
+};
+
+struct Training {
+  Matrix matrix;
+  std::vector<Sequence> sequences;  // By column.
+  std::size_t distinct = 0;         // Reduced sequences, before `most_sequences` applies.
+};
+
+// InputError if no program is left to train on.
+Training train(const TrainingSet& set, const TrainingSettings& settings, Scheduler& scheduler);
+
+}  // namespace rtlcc::search
