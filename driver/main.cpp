@@ -12,6 +12,7 @@
 #include "driver/dispatch.h"
 #include "frontend/frontend.h"
 #include "rtl/error.h"
+#include "search/cluster/slurm.h"
 #include "sim/files.h"
 
 namespace {
@@ -106,6 +107,7 @@ int main(int argc, char** argv) {
 
   int signal = 0;
   sigwait(&interrupts, &signal);
+  rtlcc::search::cluster::cancel_jobs_for_good();
   rtlcc::sim::remove_temporaries_for_good();
   if (signal != kCrashed) {
     pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);

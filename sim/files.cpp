@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -64,7 +65,10 @@ std::string directory_of(const std::string& path) { return path.substr(0, path.r
 
 void replace_file(const std::string& path, std::string_view contents, mode_t mode) {
   const std::string destination = resolved(path);  // A symbolic link stays one.
-  const std::string partial = fmt::format("{}.rtlcc-{}.part", directory_of(destination), gettid());
+  // Threads of two machines that share the directory can have the same id.
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  const std::string partial =
+      fmt::format("{}.rtlcc-{}-{:x}.part", directory_of(destination), gettid(), now);
   std::unique_lock lock(temporaries().mutex);
   temporaries().paths.insert(partial);
   const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));

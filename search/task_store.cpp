@@ -1,0 +1,101 @@
+// The layout is DIRECTORY/batch-KEY/TASK.result, where KEY and TASK are fingerprints. A result file
+// is a line with the version and a checksum of the task's name and result, and then the result.
+#include "search/task_store.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "rtl/error.h"
+#include "search/recipe_text.h"
+#include "sim/files.h"
+
+namespace rtlcc::search {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string heading(std::string_view task, std::string_view result) {
+  return fmt::format("rtlcc result 1 {}\n", fingerprint(std::string(task) + fingerprint(result)));
+}
+
+std::string batch_name(std::string_view key) { return "batch-" + fingerprint(key); }
+
+}  // namespace
+
+std::string KeptBatch::file(std::string_view task, std::string_view extension) const {
+  return fmt::format("{}/{}.{}", directory_, fingerprint(task), extension);
+}
+
+std::optional<std::string> KeptBatch::find(std::string_view task) const {
+  const std::string path = file(task, "result");
+  if (directory_.empty() || !sim::is_regular_file(path)) return std::nullopt;
+  std::string bytes = sim::read_file(path);
+  const std::size_t start = bytes.find('\n') + 1;
+  if (!bytes.starts_with(heading(task, std::string_view(bytes).substr(start)))) return std::nullopt;
+  bytes.erase(0, start);
+  return bytes;
+}
+
+void KeptBatch::put(std::string_view task, std::string_view result) const {
+  if (directory_.empty()) return;
+  sim::write_file(file(task, "result"), heading(task, result).append(result));
+}
+
+KeptBatch TaskStore::locate(std::string_view key) const {
+  if (directory_.empty()) return KeptBatch();
+  return KeptBatch(directory_ + '/' + batch_name(std::string(key) + circumstances_));
+}
+
+KeptBatch TaskStore::open(std::string_view key) {
+  KeptBatch batch = locate(key);
+  if (directory_.empty()) return batch;
+  if (std::exchange(must_match_, false)) {  // Later batches may not have been reached.
+    const std::vector<std::string> found = batches();
+    if (!found.empty() && std::ranges::count(found, batch.directory()) == 0) {
+      throw InputError(fmt::format(
+          "{} is stale: the program, its input, the options or rtlcc have changed; run without "
+          "--resume",
+          directory_));
+    }
+  }
+  make_directory(batch.directory());
+  return batch;
+}
+
+void TaskStore::discard() const {
+  std::error_code ignored;  // What stays behind does no harm.
+  for (const std::string& batch : batches()) fs::remove_all(batch, ignored);
+  if (fs::is_directory(fs::symlink_status(directory_, ignored))) fs::remove(directory_, ignored);
+}
+
+std::vector<std::string> TaskStore::batches() const {
+  std::vector<std::string> paths;
+  for (const std::string& name : names_in(directory_)) {
+    if (name.starts_with("batch-") && name.size() == batch_name("").size()) {
+      paths.push_back(directory_ + '/' + name);
+    }
+  }
+  return paths;
+}
+
+void make_directory(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error)
+    throw InputError(fmt::format("cannot make the directory {}: {}", path, error.message()));
+}
+
+std::vector<std::string> names_in(const std::string& directory) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator at(directory, error), end; !error && at != end; at.increment(error)) {
+    names.push_back(at->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace rtlcc::search

@@ -1,0 +1,54 @@
+// The results of finished tasks, kept in a directory that several machines may share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rtlcc::search {
+
+// One batch's results, a file each. Safe to use from several threads and processes.
+class KeptBatch {
+ public:
+  explicit KeptBatch(std::string directory = {}) : directory_(std::move(directory)) {}
+
+  const std::string& directory() const { return directory_; }  // Empty if nothing is kept.
+  std::string file(std::string_view task, std::string_view extension) const;
+
+  std::optional<std::string> find(std::string_view task) const;  // Nothing if it is damaged, too.
+  void put(std::string_view task, std::string_view result) const;
+
+ private:
+  std::string directory_;
+};
+
+class TaskStore {
+ public:
+  TaskStore() = default;  // Keeps nothing.
+
+  // `circumstances` is added to every key. When `resuming`, a directory that holds only another
+  // job's results is an InputError; otherwise they are passed over.
+  TaskStore(std::string directory, std::string circumstances, bool resuming)
+      : directory_(std::move(directory)),
+        circumstances_(std::move(circumstances)),
+        must_match_(resuming) {}
+
+  KeptBatch locate(std::string_view key) const;
+  KeptBatch open(std::string_view key);  // Makes its directory, too.
+
+  // Removes every batch, and then the directory unless something else is in it.
+  void discard() const;
+
+ private:
+  std::vector<std::string> batches() const;
+
+  std::string directory_;
+  std::string circumstances_;
+  bool must_match_ = false;
+};
+
+void make_directory(const std::string& path);  // With its parents. InputError, naming the cause.
+std::vector<std::string> names_in(const std::string& directory);  // Sorted; none if it is absent.
+
+}  // namespace rtlcc::search
