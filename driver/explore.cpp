@@ -53,6 +53,7 @@ Usage usage_for(Request& request) {
                      request.interactions),
        text_option("--dot", "FILE", "write the graphs for Graphviz", request.dot),
        text_option("--csv", "FILE", "write a row for each instance", request.csv)});
+  usage.example = "rtlcc explore --function sift -o sift.space --json sift.json heap.c -- 1000";
   return usage;
 }
 
@@ -72,7 +73,8 @@ class Report {
                               .uncosted = std::size_t(std::ranges::count(
                                   graph.nodes, search::kNoCost, &search::Node::cost)),
                               .control_flows = enumeration.control_flows.size(),
-                              .runs = std::exchange(found.space.counts, {}).size()};
+                              .runs = std::exchange(found.space.counts, {}).size(),
+                              .overview = search::overview_of(graph, found.statistics)};
     enumeration = {{.letters = graph.letters}};
     function.found = std::move(found);
     print_row(function);

@@ -146,9 +146,11 @@ int run_command(std::span<const std::string> arguments) {
       kCompiles | kRuns,
       {{"--blocks", "", "show each block's count too",
         [&](const std::string&) { with_blocks = true; }},
-       {"--repeat", "N", "also time N runs without counters", [&](const std::string& text) {
+       {"--repeat", "N", "also time N runs without counters",
+        [&](const std::string& text) {
           rounds = static_cast<int>(parse_integer("--repeat", text, 1, 100000));
-        }}}};
+        }}},
+      "rtlcc run -O2 --json counts.json main.c heap.c -- 1000"};
   const std::optional<CommonOptions> options = parse_subcommand(usage, arguments);
   if (!options) return 0;
 

@@ -49,6 +49,58 @@ Json interactions_json(std::string_view letters, const search::Statistics& stati
   return json;
 }
 
+// The same over all functions, with the pairs for which it could have happened and never did.
+Json pooled_json(std::span<const ExploredFunction> functions,
+                 std::uint64_t search::Interaction::*happened,
+                 std::uint64_t search::Interaction::*possible) {
+  std::map<std::string, std::map<std::string, std::array<std::uint64_t, 2>>> sums;
+  for (const ExploredFunction& function : functions) {
+    const std::string& letters = function.found.space.enumeration.graph.letters;
+    for (std::size_t phase = 0; phase < letters.size(); ++phase) {
+      auto& row = sums[{letters[phase]}];
+      for (std::size_t other = 0; other < letters.size(); ++other) {
+        const search::Interaction& counts = function.found.statistics.interactions[phase][other];
+        if (other == phase || counts.*possible == 0) continue;
+        row[{letters[other]}][0] += counts.*happened;
+        row[{letters[other]}][1] += counts.*possible;
+      }
+    }
+  }
+  return sums;
+}
+
+Json tallies_json(std::span<const search::Tally> tallies) {
+  Json json = {{"instances", Json::array()}, {"leaves", Json::array()}};
+  for (const search::Tally& tally : tallies) {
+    json["instances"].push_back(tally.instances);
+    json["leaves"].push_back(tally.leaves);
+  }
+  return json;
+}
+
+Json distribution_json(const search::Distribution& distribution) {
+  if (distribution.bins.empty()) return {};
+  Json json = {{"least", cost_json(distribution.least)}, {"width", cost_json(distribution.width)}};
+  json.update(tallies_json(distribution.bins));
+  return json;
+}
+
+Json sketch_json(const search::Overview& overview) {
+  Json nodes = Json::array();
+  for (const search::SketchedInstance& instance : overview.sketch) {
+    Json successors = Json::object();
+    for (const auto& [letter, to] : instance.successors)
+      successors[std::string{letter}] = std::uint32_t{to};
+    nodes.push_back({{"instance", std::uint32_t{instance.state}},
+                     {"depth", instance.depth},
+                     {"cost", cost_json(instance.cost)},
+                     {"leaf", instance.is_leaf},
+                     {"successors", successors}});
+  }
+  const std::vector<std::uint32_t> way(overview.best_way.begin(), overview.best_way.end());
+  return {{"best_path", way}, {"nodes", nodes}};
+}
+
 Json function_json(const ExploredFunction& function) {
   using search::Interaction;
   const search::Exploration& found = function.found;
@@ -79,6 +131,9 @@ Json function_json(const ExploredFunction& function) {
        interactions_json(letters, statistics, &Interaction::enabled, &Interaction::dormant_before)},
       {"disables",
        interactions_json(letters, statistics, &Interaction::disabled, &Interaction::active_before)},
+      {"levels", tallies_json(function.overview.levels)},
+      {"distribution", distribution_json(function.overview.distribution)},
+      {"graph", sketch_json(function.overview)},
   };
   if (!found.raced.empty()) {
     json["time"] = race_json(found.race);
@@ -88,6 +143,9 @@ Json function_json(const ExploredFunction& function) {
 }
 
 Json function_json(const search::TunedFunction& function) {
+  Json convergence = Json::array();
+  for (const search::Improvement& step : function.findings.convergence)
+    convergence.push_back({{"evaluation", step.evaluation}, {"cost", cost_json(step.cost)}});
   return {{"name", function.name},
           {"file", function.file},
           {"source", function.source},
@@ -100,7 +158,8 @@ Json function_json(const search::TunedFunction& function) {
           {"evaluations", function.findings.evaluations},
           {"attempts", function.findings.attempts},
           {"runs", function.runs},
-          {"stop", name_of(function.findings.ending)}};
+          {"stop", name_of(function.findings.ending)},
+          {"convergence", convergence}};
 }
 
 Json function_json(const SampledFunction& function) {
@@ -132,6 +191,9 @@ std::string exploration_json(const search::Setup& setup,
                              std::span<const ExploredFunction> functions) {
   Json json = document("explore");
   for (const auto& [key, value] : setup) json["setup"][key] = value;
+  using search::Interaction;
+  json["enables"] = pooled_json(functions, &Interaction::enabled, &Interaction::dormant_before);
+  json["disables"] = pooled_json(functions, &Interaction::disabled, &Interaction::active_before);
   return with_functions(json, functions);
 }
 

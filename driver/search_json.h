@@ -3,6 +3,7 @@
 
 #include "search/explore.h"
 #include "search/neighbourhood.h"
+#include "search/overview.h"
 #include "search/tune.h"
 
 namespace rtlcc::driver {
@@ -14,6 +15,7 @@ struct ExploredFunction {
   std::size_t uncosted = 0;
   std::size_t control_flows = 0;
   std::size_t runs = 0;
+  search::Overview overview;
 };
 
 struct SampledFunction {

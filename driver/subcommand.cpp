@@ -99,6 +99,9 @@ void print_help(const Usage& usage, std::span<const Option> options) {
   for (const Option& option : options) {
     fmt::print("  {:<24} {}\n", fmt::format("{} {}", option.name, option.value), option.help);
   }
+  std::string example;
+  for (const char c : usage.example) example += c == '\n' ? "\n  " : std::string{c};
+  fmt::print("\nExample:\n  {}\n", example);
 }
 
 // Sets the option with which `words` starts. Returns how many words it took.

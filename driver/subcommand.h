@@ -37,6 +37,7 @@ struct Usage {
   std::string_view summary;  // A sentence or two.
   OptionGroups groups = 0;
   std::vector<Option> options;  // Its own. They win over compile options, as -o does.
+  std::string_view example;     // Whole commands, one a line. The manual page shows them too.
 };
 
 struct CommonOptions {

@@ -58,6 +58,8 @@ Usage usage_for(Request& request) {
                    parameters.cooling, 0, 1),
        integer_option("--sample-minima", "do not tune: sample --space for local minima, N a length",
                       request.minima_samples, 1, 100'000'000)});
+  usage.example =
+      "rtlcc tune -o plan.toml main.c heap.c -- 1000\nrtlcc -fplan=plan.toml main.c heap.c -o heap";
   return usage;
 }
 

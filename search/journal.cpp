@@ -1,5 +1,6 @@
 // The format is text: a heading with the version and the key, a line for each function, and a
-// checksum. A function's line has its id, its totals, and then each candidate.
+// checksum. A function's line has its id, its totals, each candidate, and after a `|` each
+// improvement.
 #include "search/journal.h"
 
 #include <fmt/core.h>
@@ -41,6 +42,10 @@ void Journal::read(const std::string& text) {
       candidate.sequence.erase(0, 1);
       findings.candidates.push_back(candidate);
     }
+    words.clear();
+    words.ignore();
+    for (Improvement step; words >> step.evaluation >> step.cost;)
+      findings.convergence.push_back(step);
     earlier_[id] = findings;
   }
 }
@@ -59,6 +64,9 @@ void Journal::record(sim::FunctionId id, const Findings& findings) {
   for (const Candidate& candidate : findings.candidates) {
     text_ += fmt::format(" {} {} ={}", candidate.variant, candidate.cost, candidate.sequence);
   }
+  text_ += " |";
+  for (const Improvement& step : findings.convergence)
+    text_ += fmt::format(" {} {}", step.evaluation, step.cost);
   text_ += '\n';
   sim::write_file(path_, text_ + fingerprint(text_));
 }

@@ -45,15 +45,24 @@ class Contender {
   Ending ending_ = Ending::Budget;
 };
 
-void share_budget(std::vector<Contender>& contenders, std::size_t budget) {
+// Adds evaluations to the account, in the order in which they were made.
+void record(std::span<const Evaluation> evaluations, Findings& findings) {
+  std::vector<Improvement>& convergence = findings.convergence;
+  for (const Evaluation& evaluation : evaluations) {
+    ++findings.evaluations;
+    if (evaluation.cost < (convergence.empty() ? kNoCost : convergence.back().cost))
+      convergence.push_back({findings.evaluations, evaluation.cost});
+  }
+}
+
+void share_budget(std::vector<Contender>& contenders, std::size_t budget, Findings& findings) {
   std::vector<Contender*> ranking;
   for (Contender& contender : contenders) ranking.push_back(&contender);
-  std::size_t left = budget;
   const auto hold_round = [&](std::size_t entrants, std::size_t allowance) {
     for (Contender* contender : std::span(ranking).first(entrants)) {
       const std::size_t before = contender->spent();
-      contender->spend(std::min(left, allowance));
-      left -= contender->spent() - before;
+      contender->spend(std::min(budget - findings.evaluations, allowance));
+      record(contender->search().history().subspan(before), findings);
     }
     std::ranges::stable_sort(ranking, {},
                              [](const Contender* c) { return c->search().best().cost; });
@@ -70,14 +79,13 @@ struct Ranked {
   const Evaluation* evaluation;
 };
 
-// Fills in the totals, and gives the first evaluation of each of the lowest costs.
+// Fills in the ending, and gives the first evaluation of each of the lowest costs.
 std::vector<Ranked> tally(std::span<const Contender> contenders, std::size_t wanted,
                           Findings& findings) {
   std::map<Cost, Ranked> by_cost;
   findings.ending = Ending::Space;
   for (std::size_t variant = 0; variant < contenders.size(); ++variant) {
     const Contender& contender = contenders[variant];
-    findings.evaluations += contender.spent();
     if (contender.ending() != Ending::Space) findings.ending = contender.ending();
     for (const Evaluation& evaluation : contender.search().history()) {
       if (evaluation.cost != kNoCost)
@@ -101,8 +109,8 @@ Findings search_live(std::span<const Problem> variants, const std::string& start
     spaces.push_back(std::make_unique<LiveSpace>(problem));
     contenders.emplace_back(*spaces.back(), problem.root.name(), start, settings);
   }
-  share_budget(contenders, settings.budget);
   Findings findings;
+  share_budget(contenders, settings.budget, findings);
   for (const auto& space : spaces) findings.attempts += space->attempts();
   for (const auto [variant, evaluation] : tally(contenders, settings.candidates, findings)) {
     Space& space = *spaces[variant];
@@ -120,6 +128,7 @@ Findings search_stored(const FunctionSpace& stored, const SearchSettings& settin
   Contender contender(space, stored.name, opt::recipe_for(opt::Level::O1).sequence, settings);
   contender.spend(settings.budget);
   Findings findings{.attempts = space.attempts()};
+  record(contender.search().history(), findings);
   for (const auto [variant, evaluation] : tally({&contender, 1}, settings.candidates, findings)) {
     findings.candidates.push_back(
         {variant, graph.sequence_to(evaluation->path.end), evaluation->cost});

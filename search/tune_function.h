@@ -21,11 +21,19 @@ struct Candidate {
   Cost cost = kNoCost;
 };
 
+// An evaluation that was cheaper than all before it.
+struct Improvement {
+  std::size_t evaluation = 0;  // Counted from 1, over all variants.
+  Cost cost = kNoCost;
+  bool operator==(const Improvement&) const = default;
+};
+
 struct Findings {
   std::vector<Candidate> candidates;  // The cheapest first, each of another cost.
   std::size_t evaluations = 0;
   std::uint64_t attempts = 0;
   Ending ending = Ending::Budget;
+  std::vector<Improvement> convergence;
 
   Cost cost() const { return candidates.empty() ? kNoCost : candidates.front().cost; }
 };

@@ -1,0 +1,77 @@
+// See search/overview.h.
+#include "search/overview.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace rtlcc::search {
+namespace {
+
+constexpr double kMostBins = 48;
+constexpr std::size_t kLargestWholeSketch = 150;
+
+void add(Tally& tally, const Graph& graph, State state) {
+  ++tally.instances;
+  tally.leaves += graph.is_leaf(state);
+}
+
+Distribution distribution_of(const Graph& graph, Cost least) {
+  Cost most = least;
+  for (const Node& node : graph.nodes) {
+    if (node.cost != kNoCost) most = std::max(most, node.cost);
+  }
+  Distribution found{least, std::ceil((most - least + 1) / kMostBins)};
+  const auto bin_of = [&](Cost cost) { return std::size_t((cost - least) / found.width); };
+  found.bins.resize(bin_of(most) + 1);
+  for (const State state : graph.states()) {
+    const Cost cost = graph.nodes[state].cost;
+    if (cost != kNoCost) add(found.bins[bin_of(cost)], graph, state);
+  }
+  return found;
+}
+
+std::set<State> states_to_sketch(const Graph& graph, std::span<const State> best_way) {
+  std::set<State> states;
+  if (graph.nodes.size() <= kLargestWholeSketch) {
+    for (const State state : graph.states()) states.insert(state);
+  }
+  for (const State state : best_way) {
+    states.insert(state);
+    for (std::size_t phase = 0; phase < graph.letters.size(); ++phase)
+      states.insert(graph.successor(state, phase));
+  }
+  return states;
+}
+
+std::vector<SketchedInstance> sketch_of(const Graph& graph, const std::set<State>& states) {
+  std::vector<SketchedInstance> sketch;
+  for (const State state : states) {
+    const Node& node = graph.nodes[state];
+    sketch.push_back({state, node.depth, node.cost, graph.is_leaf(state)});
+    for (std::size_t phase = 0; phase < graph.letters.size(); ++phase) {
+      const State to = graph.successor(state, phase);
+      if (to != state && states.contains(to))
+        sketch.back().successors.emplace_back(graph.letters[phase], to);
+    }
+  }
+  return sketch;
+}
+
+}  // namespace
+
+Overview overview_of(const Graph& graph, const Statistics& statistics) {
+  Overview overview;
+  overview.levels.resize(statistics.depth + 1);
+  for (const State state : graph.states())
+    add(overview.levels[graph.nodes[state].depth], graph, state);
+  if (statistics.best.valid()) {
+    overview.distribution = distribution_of(graph, graph.nodes[statistics.best].cost);
+    overview.best_way = graph.way_to(statistics.best);
+    overview.best_way.insert(overview.best_way.begin(), kRoot);
+  }
+  overview.sketch = sketch_of(graph, states_to_sketch(graph, overview.best_way));
+  return overview;
+}
+
+}  // namespace rtlcc::search
