@@ -7,10 +7,6 @@
 
 namespace rtlcc::rtl {
 
-// A flag of Mem: no pointer leads to its variable, so only a reference to the same Alias::object
-// can overlap it. A callee may still name the variable.
-inline constexpr Flags kConfined = 16;
-
 // A slot escapes when its address appears anywhere but directly under a Mem. Only then can a
 // pointer or a callee reach it. In a function that calls setjmp, every slot escapes.
 class Escapes {

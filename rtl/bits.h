@@ -1,4 +1,4 @@
-// Bit sets for dataflow: one row for each block, all in one allocation.
+// The bits of a word, and bit sets for dataflow: one row for each block, all in one allocation.
 #pragma once
 
 #include <bit>
@@ -12,6 +12,11 @@ namespace rtlcc::rtl {
 template <class Visit>
 void for_each_bit(std::uint64_t word, Visit&& visit) {
   for (; word != 0; word &= word - 1) visit(static_cast<std::uint32_t>(std::countr_zero(word)));
+}
+
+// The highest bit that is set, and all below it.
+constexpr std::uint64_t smear(std::uint64_t bits) {
+  return bits == 0 ? 0 : ~std::uint64_t{0} >> std::countl_zero(bits);
 }
 
 class BitMatrix {

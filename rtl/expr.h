@@ -139,14 +139,16 @@ inline constexpr Flags kVolatile = 1;    // Mem, Asm, Builtin.
 inline constexpr Flags kReadOnly = 2;    // Mem: never written while the program runs.
 inline constexpr Flags kUnaligned = 4;   // Mem: may be at any address.
 inline constexpr Flags kInBounds = 8;    // Mem: at a constant offset in a variable; cannot trap.
-inline constexpr Flags kBarrier = 2;     // Asm, Builtin: may read and write any memory.
-inline constexpr Flags kConstCall = 1;   // Call: touches no memory, and only gives a result.
-inline constexpr Flags kPureCall = 2;    // Call: writes no memory, and only gives a result.
-inline constexpr Flags kLibrary = 4;     // Call: of the C library's function of that name.
-inline constexpr Flags kHelper = 8;      // Call: introduced by the compiler, not in the source.
-inline constexpr Flags kInput = 1;       // AsmOperand.
-inline constexpr Flags kOutput = 2;      // AsmOperand.
-inline constexpr Flags kWeak = 8;        // Symbol: may be null. The low bits are its Relocation.
+inline constexpr Flags kConfined =
+    16;  // Mem: no pointer leads to its variable; a callee may name it.
+inline constexpr Flags kBarrier = 2;    // Asm, Builtin: may read and write any memory.
+inline constexpr Flags kConstCall = 1;  // Call: touches no memory, and only gives a result.
+inline constexpr Flags kPureCall = 2;   // Call: writes no memory, and only gives a result.
+inline constexpr Flags kLibrary = 4;    // Call: of the C library's function of that name.
+inline constexpr Flags kHelper = 8;     // Call: introduced by the compiler, not in the source.
+inline constexpr Flags kInput = 1;      // AsmOperand.
+inline constexpr Flags kOutput = 2;     // AsmOperand.
+inline constexpr Flags kWeak = 8;       // Symbol: may be null. The low bits are its Relocation.
 
 enum class Relocation : std::uint8_t {
   Absolute,

@@ -19,6 +19,10 @@ struct Facts {
   bool reads(Expr reg) const { return touches(hard_uses, uses, reg); }
   bool writes(Expr reg) const { return touches(hard_defs, defs, reg); }
   bool ends_block() const { return control != Op::Nop; }
+  // The Mem of an RTL that has exactly one; else null.
+  Expr only_access() const {
+    return loads.size() + stores.size() != 1 ? nullptr : loads.empty() ? stores[0] : loads[0];
+  }
 
  private:
   static bool touches(UnitMask hard, std::span<const Expr> registers, Expr reg) {

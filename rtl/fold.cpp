@@ -8,7 +8,6 @@ namespace rtlcc::rtl {
 namespace {
 
 Expr integer(Mode mode, std::uint64_t bits) { return constant(mode, wrap(mode, bits)); }
-Expr truth(bool holds) { return constant(Mode::I32, holds ? 1 : 0); }
 Expr float_bits(Mode mode, std::uint64_t bits) {
   return intern(Op::FConst, mode, 0, static_cast<std::int64_t>(bits));
 }

@@ -47,16 +47,18 @@ class Liveness {
   BitMatrix in_, out_;
 };
 
-// The registers live at one point, for a walk from a block's end to its start.
-class LiveSet {
+// A set of registers, for a walk from a block's end to its start.
+class RegisterSet {
  public:
-  explicit LiveSet(const Function& fn)
-      : liveness_(fn.liveness()), pseudos_(fn.unit_count() - kFirstPseudo) {}
+  explicit RegisterSet(const Function& fn) : pseudos_(fn.unit_count() - kFirstPseudo) {}
 
-  void start_at_end(Label block) {
-    hard_ = liveness_.hard_out(block);
+  void clear() {
+    hard_ = 0;
     pseudos_.clear();
-    liveness_.for_each_pseudo_out(block, [&](Expr reg) { add(reg); });
+  }
+  void add(UnitMask hard, std::span<const std::uint32_t> pseudos = {}) {
+    hard_ |= hard;
+    for (const std::uint32_t member : pseudos) pseudos_.insert(member);
   }
   // Moves from just after `rtl` to just before it.
   void step_back(Expr rtl) {
@@ -66,7 +68,7 @@ class LiveSet {
     for (const Expr reg : f.defs) {
       if (reg->is_pseudo()) pseudos_.erase(reg->unit() - kFirstPseudo);
     }
-    for (const Expr reg : f.uses) add(reg);
+    for (const Expr reg : f.uses) add_if_pseudo(reg);
   }
 
   bool contains(Expr reg) const {
@@ -76,14 +78,29 @@ class LiveSet {
   UnitMask hard() const { return hard_; }
   std::span<const std::uint32_t> pseudos() const { return pseudos_.members(); }  // Less 64.
 
- private:
-  void add(Expr reg) {
+ protected:
+  void add_if_pseudo(Expr reg) {
     if (reg->is_pseudo()) pseudos_.insert(reg->unit() - kFirstPseudo);
   }
 
-  const Liveness& liveness_;
+ private:
   UnitMask hard_ = 0;
   SparseSet pseudos_;
+};
+
+// The registers live at one point.
+class LiveSet : public RegisterSet {
+ public:
+  explicit LiveSet(const Function& fn) : RegisterSet(fn), liveness_(fn.liveness()) {}
+
+  void start_at_end(Label block) {
+    clear();
+    add(liveness_.hard_out(block));
+    liveness_.for_each_pseudo_out(block, [&](Expr reg) { add_if_pseudo(reg); });
+  }
+
+ private:
+  const Liveness& liveness_;
 };
 
 }  // namespace rtlcc::rtl

@@ -9,6 +9,7 @@
 namespace rtlcc::rtl {
 
 Expr constant(Mode mode, std::int64_t value);  // Wraps `value` to the mode.
+inline Expr truth(bool holds) { return constant(Mode::I32, holds ? 1 : 0); }
 Expr float_constant(Mode mode, double value);
 double float_value(Expr fconst);
 Expr pseudo(Mode mode, Unit number);  // Machine registers come from Machine::reg.

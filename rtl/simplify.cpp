@@ -2,6 +2,7 @@
 // null. Every rule makes its expression smaller, or moves a constant outwards, so they end.
 #include "rtl/simplify.h"
 
+#include "rtl/bits.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::rtl {
@@ -13,7 +14,6 @@ Expr build(Op op, Expr a, std::uint64_t b) {
   const Mode mode = is_shift(op) ? Mode::I32 : a->mode;
   return build(op, a, constant(mode, wrap(mode, b)));
 }
-Expr truth(bool holds) { return constant(Mode::I32, holds ? 1 : 0); }
 
 bool with_constant(Expr e, Op op) { return e->op == op && e->right()->is_const(); }
 std::uint64_t right_bits(Expr e) { return e->right()->bits(); }
@@ -22,9 +22,6 @@ bool shifts_by_constant(Expr e, Op op) {
   return with_constant(e, op) && right_bits(e) < static_cast<unsigned>(bits_of(e->mode));
 }
 bool is_non_negative(Expr e) { return possible_ones(e) <= mask_of(e->mode) >> 1; }
-std::uint64_t smear(std::uint64_t bits) {
-  return bits == 0 ? 0 : ~std::uint64_t{0} >> std::countl_zero(bits);
-}
 
 int complexity(Expr e) {
   switch (e->op) {

@@ -178,8 +178,8 @@ void Induction::visit(InsnId id, Label block, bool every_iteration) {
     const State& s = state(reg->unit());
     if (!s.unsteady || s.block == block) links.push_back({index, s.site, reg});
   }
-  if (rtl->op == Op::Set && f.loads.size() + f.stores.size() == 1) {
-    site.mem = f.loads.empty() ? f.stores[0] : f.loads[0];
+  if (rtl->op == Op::Set && f.only_access()) {
+    site.mem = f.only_access();
     site.address = evaluate(site.mem->address(), block);
   }
   // Of a Parallel, only the last effect can be an increment.

@@ -5,119 +5,13 @@
 
 #include "opt/phase.h"
 #include "opt/support/cells.h"
+#include "opt/support/dead_registers.h"
 #include "rtl/alias.h"
 #include "rtl/cfg.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::opt {
 namespace {
-
-// Liveness in which a dead instruction's reads do not count.
-class UsefulRegisters {
- public:
-  explicit UsefulRegisters(Editor& edit)
-      : edit_(edit),
-        fn_(edit.function()),
-        entries_(fn_.block_count()),
-        pseudos_(fn_.unit_count() - kFirstPseudo) {}
-
-  void remove_dead() {
-    for (bool again = true; again;) {
-      again = false;
-      for (const Label block : fn_.labels().reversed()) {
-        if (!entries_[block].stale) continue;
-        entries_[block].stale = false;
-        entries_[block].has_dead = walk(block, false);
-        if (!record_entry(block)) continue;
-        for (const Label from : fn_.cfg().predecessors(block)) {
-          entries_[from].stale = true;
-          again |= from >= block;
-        }
-      }
-    }
-    for (const Label block : fn_.labels()) {
-      if (entries_[block].has_dead) walk(block, true);
-    }
-  }
-
- private:
-  struct Entry {
-    UnitMask hard = 0;
-    std::vector<std::uint32_t> pseudos;
-    bool stale = true;
-    bool has_dead = false;
-  };
-
-  bool is_live(Expr reg) const {
-    return reg->is_pseudo() ? pseudos_.contains(reg->unit() - kFirstPseudo)
-                            : (hard_ & reg->unit_mask()) != 0;
-  }
-
-  // What must remain of an RTL: all of it, some of its effects, or null.
-  Expr useful_part(Expr rtl) const {
-    const Facts& f = facts(rtl);
-    const auto live = [&](Expr reg) { return is_live(reg); };
-    const bool essential = rtl->has(kSideEffect | kWritesMemory);
-    if (!essential && (f.hard_defs & hard_) == 0 && std::ranges::none_of(f.defs, live))
-      return nullptr;
-    if (rtl->op != Op::Parallel || rtl->has(kPinned | kSideEffect) ||
-        std::ranges::all_of(f.defs, live))
-      return rtl;
-    std::vector<Expr> kept;
-    for (const Expr effect : rtl->operands()) {
-      if (!effect->sets_register() || is_live(effect->destination())) kept.push_back(effect);
-    }
-    const Expr smaller = parallel(kept);
-    return price(fn_.target(), smaller) <= price(fn_.target(), rtl) ? smaller : rtl;
-  }
-
-  // Returns whether the block holds anything dead.
-  bool walk(Label block, bool remove) {
-    hard_ = 0;
-    pseudos_.clear();
-    for (const Label next : fn_.cfg().successors(block)) {
-      hard_ |= entries_[next].hard;
-      for (const std::uint32_t member : entries_[next].pseudos) pseudos_.insert(member);
-    }
-    bool found = false;
-    for (const InsnId id : fn_.block(block).insns().reversed()) {
-      const Expr rtl = useful_part(fn_.rtl(id));
-      found |= rtl != fn_.rtl(id);
-      if (!rtl) {
-        if (remove) edit_.erase(id);
-        continue;
-      }
-      if (remove) edit_.replace(id, rtl);
-      const Facts& f = facts(rtl);
-      hard_ = (hard_ & ~f.hard_defs) | f.hard_uses;
-      if (!rtl->has(kHasPseudo)) continue;
-      for (const Expr reg : f.defs) {
-        if (reg->is_pseudo()) pseudos_.erase(reg->unit() - kFirstPseudo);
-      }
-      for (const Expr reg : f.uses) {
-        if (reg->is_pseudo()) pseudos_.insert(reg->unit() - kFirstPseudo);
-      }
-    }
-    return found;
-  }
-
-  // Entries only grow, so the iteration ends. Returns whether this one did.
-  bool record_entry(Label block) {
-    Entry& entry = entries_[block];
-    for (const std::uint32_t member : entry.pseudos) pseudos_.insert(member);
-    if ((hard_ & ~entry.hard) == 0 && pseudos_.members().size() == entry.pseudos.size())
-      return false;
-    entry.hard |= hard_;
-    entry.pseudos.assign(pseudos_.members().begin(), pseudos_.members().end());
-    return true;
-  }
-
-  Editor& edit_;
-  const Function& fn_;
-  std::vector<Entry> entries_;
-  UnitMask hard_ = 0;
-  SparseSet pseudos_;
-};
 
 bool is_plain_store(Expr rtl) {
   return rtl->op == Op::Set && rtl->destination()->is_mem() && !rtl->has(kSideEffect);
@@ -185,8 +79,7 @@ void remove_overwritten_stores(Editor& edit) {
 void remove_dead_assignments(Editor& edit, const Options& /*options*/) {
   // Dead registers are all found at once, so only a dead store can make more of them.
   do {
-    UsefulRegisters(edit).remove_dead();
-    edit.commit();
+    remove_dead_registers(edit);
     remove_private_stores(edit);
     remove_overwritten_stores(edit);
   } while (edit.commit());

@@ -159,8 +159,8 @@ bool expand_unaligned_float(Expr effect, Expansion& out) {
 bool expand_far_access(Expr effect, bool only_immediate, Expansion& out) {
   if (effect->op != Op::Set || !effect->has(kHasMem)) return false;
   const Facts& f = facts(effect);
-  if (f.loads.size() + f.stores.size() != 1) return false;
-  const Expr address = (f.loads.empty() ? f.stores : f.loads)[0]->address();
+  if (!f.only_access()) return false;
+  const Expr address = f.only_access()->address();
   const auto [base, offset] = split_offset(address);
   if (!base || !base->is_reg() || offset == 0) return false;
   for (const int bits : {12, 11, 10, 8}) {

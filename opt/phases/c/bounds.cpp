@@ -2,15 +2,12 @@
 #include <algorithm>
 
 #include "opt/phases/c/values.h"
+#include "rtl/bits.h"
 
 namespace rtlcc::opt {
 namespace {
 
 using Wide = __int128_t;
-
-std::uint64_t smear(std::uint64_t bits) {
-  return bits == 0 ? 0 : ~std::uint64_t{0} >> std::countl_zero(bits);
-}
 
 Bounds between(Mode mode, Wide low, Wide high) {
   Bounds result = Bounds::any(mode);

@@ -162,10 +162,8 @@ class Elimination final : public Numbering {
   }
 
   Expr with_known_addresses(Expr rtl) {
-    const Facts& f = facts(rtl);
-    if (rtl->op != Op::Set || f.loads.size() + f.stores.size() != 1) return rtl;
-    const Expr mem = f.loads.empty() ? f.stores[0] : f.loads[0];
-    if (!mem->has(kHasReg) || mem->has(kStackRelative)) return rtl;
+    const Expr mem = rtl->op == Op::Set ? facts(rtl).only_access() : nullptr;
+    if (!mem || !mem->has(kHasReg) || mem->has(kStackRelative)) return rtl;
     const ValueId address = value_of(mem->address());
     for (const Expr known : {values_.constant_of(address), from_anchor(address, mem->address())}) {
       if (!known) continue;

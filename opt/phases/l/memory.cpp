@@ -39,10 +39,7 @@ std::vector<Access> accesses_to(const LoopBody& body, Expr mem, bool& also_read)
     for (const InsnId id : body.fn.block(block).insns()) {
       const Expr rtl = body.fn.rtl(id);
       if (!rtl->has(kReadsMemory | kWritesMemory)) continue;
-      const Facts& f = facts(rtl);
-      const Expr own = rtl->op != Op::Set || f.loads.size() + f.stores.size() != 1 ? nullptr
-                       : f.loads.empty()                                           ? f.stores[0]
-                                                                                   : f.loads[0];
+      const Expr own = rtl->op == Op::Set ? facts(rtl).only_access() : nullptr;
       if (own && own->address() == mem->address() && own->mode == mem->mode &&
           !rtl->has(kSideEffect)) {
         if (own->value != mem->value) return {};  // Their alias facts differ.
