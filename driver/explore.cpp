@@ -8,9 +8,8 @@
 #include <sstream>
 #include <utility>
 
+#include "driver/scheduling.h"
 #include "driver/search_json.h"
-#include "driver/searching.h"
-#include "search/threads.h"
 
 namespace rtlcc::driver {
 namespace {
@@ -20,6 +19,7 @@ constexpr std::array<std::string_view, 3> kCostings = {"all", "leaves", "none"};
 
 struct Request {
   SearchOptions shared;
+  TaskOptions tasks;
   search::ExploreSettings settings;
   std::size_t megabytes = search::Limits().memory >> 20;
   std::string dot;
@@ -53,6 +53,7 @@ Usage usage_for(Request& request) {
                      request.interactions),
        text_option("--dot", "FILE", "write the graphs for Graphviz", request.dot),
        text_option("--csv", "FILE", "write a row for each instance", request.csv)});
+  request.tasks.add_to(usage);
   usage.example = "rtlcc explore --function sift -o sift.space --json sift.json heap.c -- 1000";
   return usage;
 }
@@ -152,6 +153,7 @@ void report_on_file(const std::string& path, const Request& request, const Commo
     throw InputError(
         "a .space file is read alone; to extend it, give the sources, -o and --resume");
   }
+  request.tasks.refuse("reporting on a .space file");
   const search::SpaceFile file = search::SpaceFile::load(path);
   for (const std::size_t index : file.select(request.shared.functions)) {
     report.add(search::summarize(file.at(index)));
@@ -180,11 +182,13 @@ void explore_sources(Request& request, const CommonOptions& common, Console& con
     real_options.compile.registers.reset();
     real.emplace(real_options);
   }
-  search::with_threads(common.jobs, [&] {
-    search::explore(project, real ? *real : project, settings, console.voice(),
+  // On this machine the .space file itself keeps what is finished.
+  if (request.tasks.slurm) request.tasks.output = settings.output;
+  with_scheduler(request.tasks, common, console, [&](search::Scheduler& scheduler) {
+    search::explore(project, real ? *real : project, settings, scheduler, console.voice(),
                     [&](search::Exploration found) { report.add(std::move(found)); });
+    report.finish(search::setup_of(settings, common.compile.target()), common.json);
   });
-  report.finish(search::setup_of(settings, common.compile.target()), common.json);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "rtl/error.h"
 #include "search/cluster/slurm.h"
 #include "sim/files.h"
+#include "sim/process.h"
 
 namespace {
 
@@ -108,6 +109,7 @@ int main(int argc, char** argv) {
   int signal = 0;
   sigwait(&interrupts, &signal);
   rtlcc::search::cluster::cancel_jobs_for_good();
+  rtlcc::sim::end_children_for_good();
   rtlcc::sim::remove_temporaries_for_good();
   if (signal != kCrashed) {
     pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);

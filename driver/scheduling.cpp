@@ -117,6 +117,15 @@ std::vector<Option> TaskOptions::list() {
   };
 }
 
+void TaskOptions::add_to(Usage& usage) {
+  for (Option& option : list()) usage.options.push_back(std::move(option));
+}
+
+void TaskOptions::refuse(std::string_view work) const {
+  if (!slurm && sbatch.empty() && workers == 0 && directory.empty()) return;
+  throw InputError(fmt::format("--slurm, its options and --task-dir do not apply to {}", work));
+}
+
 void with_scheduler(const TaskOptions& options, const CommonOptions& common, Console& console,
                     const std::function<void(search::Scheduler&)>& job) {
   check(options, common);
@@ -139,7 +148,12 @@ void with_scheduler(const TaskOptions& options, const CommonOptions& common, Con
   } else {
     scheduler = std::make_unique<search::LocalScheduler>(store, listener);
   }
-  search::with_threads(common.jobs, [&] { job(*scheduler); });
+  try {
+    search::with_threads(common.jobs, [&] { job(*scheduler); });
+  } catch (...) {
+    if (options.directory.empty()) store.prune();
+    throw;
+  }
   if (options.directory.empty()) store.discard();
 }
 

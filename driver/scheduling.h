@@ -18,6 +18,8 @@ struct TaskOptions {
   bool resume = false;
 
   std::vector<Option> list();
+  void add_to(Usage& usage);
+  void refuse(std::string_view work) const;  // InputError if any was given: `work` has no tasks.
 };
 
 // Runs `job` with the threads of --jobs. It should do all of its work inside, the writing of its

@@ -5,10 +5,9 @@
 
 #include <algorithm>
 
+#include "driver/scheduling.h"
 #include "driver/search_json.h"
-#include "driver/searching.h"
 #include "search/stored_space.h"
-#include "search/threads.h"
 
 namespace rtlcc::driver {
 namespace {
@@ -17,6 +16,7 @@ constexpr std::size_t kTimedPlans = 3;
 
 struct Request {
   SearchOptions shared;
+  TaskOptions tasks;
   search::SearchSettings search;
   std::size_t length = 0;
   std::string space;
@@ -58,6 +58,7 @@ Usage usage_for(Request& request) {
                    parameters.cooling, 0, 1),
        integer_option("--sample-minima", "do not tune: sample --space for local minima, N a length",
                       request.minima_samples, 1, 100'000'000)});
+  request.tasks.add_to(usage);
   usage.example =
       "rtlcc tune -o plan.toml main.c heap.c -- 1000\nrtlcc -fplan=plan.toml main.c heap.c -o heap";
   return usage;
@@ -78,11 +79,7 @@ search::TuneSettings settings_for(const Request& request, const CommonOptions& c
       .metric = metric_for(common.objective),
       .timed_rounds = request.shared.timed_rounds(common),
       .verify = common.compile.verify,
-      .functions = request.shared.functions,
-      .journal = request.shared.output.empty() || request.shared.output == "-"
-                     ? ""
-                     : request.shared.output + ".partial",
-      .resume = request.shared.resume};
+      .functions = request.shared.functions};
   if (request.length > 0) settings.search.parameters.length = request.length;
   if (settings.timed_rounds > 0) settings.search.candidates = kTimedPlans;
   return settings;
@@ -162,7 +159,8 @@ void sample_minima(const search::SpaceFile& file, const Request& request,
   if (!common.json.empty()) sim::write_file(common.json, minima_json(functions));
 }
 
-void tune_from_file(const Request& request, CommonOptions common, Console& console) {
+void tune_from_file(const Request& request, CommonOptions common, search::Scheduler& scheduler,
+                    Console& console) {
   const search::SpaceFile file = search::SpaceFile::load(request.space);
   if (request.minima_samples > 0) return sample_minima(file, request, common, console);
   const search::TuneSettings settings = settings_for(request, common);
@@ -179,20 +177,20 @@ void tune_from_file(const Request& request, CommonOptions common, Console& conso
   } else if (settings.timed_rounds > 0) {
     throw InputError("--objective time needs the program's sources");
   }
-  const search::Tuning tuning =
-      search::tune_stored(file, project ? &*project : nullptr, settings, console.voice());
+  const search::Tuning tuning = search::tune_stored(file, project ? &*project : nullptr, settings,
+                                                    scheduler, console.voice());
   report(tuning, settings.timed_rounds > 0 ? "time" : file.setting("objective"), request, common,
          console);
 }
 
-void tune_live(const Request& request, CommonOptions common, Console& console) {
+void tune_live(const Request& request, CommonOptions common, search::Scheduler& scheduler,
+               Console& console) {
   if (request.minima_samples > 0) throw InputError("--sample-minima needs --space");
   const search::TuneSettings settings = settings_for(request, common);
-  if (!settings.journal.empty()) check_result_path(settings.journal, common);
   common.compile.frontend.optimizing = true;  // As under -fplan=.
-  const search::Tuning tuning = search::tune(CommandLineProject(common), settings, console.voice());
+  const search::Tuning tuning =
+      search::tune(CommandLineProject(common), settings, scheduler, console.voice());
   report(tuning, name_of(common.objective), request, common, console);
-  if (!settings.journal.empty()) std::remove(settings.journal.c_str());
 }
 
 }  // namespace
@@ -207,10 +205,13 @@ int tune_command(std::span<const std::string> arguments) {
     common->operands.push_back(request.space);  // An input, to be kept safe.
   request.shared.check(*common, {});
   request.search.seed = common->seed;
+  if (request.minima_samples > 0) request.tasks.refuse("--sample-minima");
+  request.tasks.output = request.shared.output;
+  request.tasks.resume = request.shared.resume;
   Console console;
-  search::with_threads(common->jobs, [&] {
-    request.space.empty() ? tune_live(request, *common, console)
-                          : tune_from_file(request, *common, console);
+  with_scheduler(request.tasks, *common, console, [&](search::Scheduler& scheduler) {
+    request.space.empty() ? tune_live(request, *common, scheduler, console)
+                          : tune_from_file(request, *common, scheduler, console);
   });
   return 0;
 }

@@ -1,4 +1,4 @@
-// Functions are explored one after another, each by all threads.
+// A process explores functions one after another, each with all of its threads.
 #include "search/explore.h"
 
 #include <fmt/core.h>
@@ -7,6 +7,7 @@
 #include <chrono>
 #include <ctime>
 
+#include "search/packing.h"
 #include "search/recipe_text.h"
 #include "sim/files.h"
 
@@ -136,87 +137,161 @@ std::vector<State> cheapest_states(const Graph& graph, std::size_t count) {
   return states;
 }
 
+// A .space file that is saved now and then, unless it has no path.
+class Checkpoint {
+ public:
+  Checkpoint(SpaceFile file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
+
+  const SpaceFile& file() const { return file_; }
+
+  void put(const FunctionSpace& space) {
+    if (!path_.empty()) file_.put(space);
+  }
+
+  void save() const {
+    if (!path_.empty()) file_.save(path_);
+  }
+
+  // At most once a second, and for at most a fiftieth of the time.
+  void save_if_due(const std::function<void()>& update) {
+    const double start = wall_seconds();
+    if (path_.empty() || start < next_) return;
+    update();
+    save();
+    next_ = start + std::max(1.0, 50 * (wall_seconds() - start));
+  }
+
+ private:
+  SpaceFile file_;
+  std::string path_;
+  double next_ = 0;
+};
+
+SpaceFile open_file(const std::string& path, const Setup& setup) {
+  if (!sim::is_regular_file(path)) return SpaceFile(setup);
+  SpaceFile file = SpaceFile::load(path);
+  file.require_setup(setup);
+  return file;
+}
+
+// A function's task enumerates its space. The job's own process then checks the best instance.
 class Session {
  public:
   Session(const Project& project, const Project& runnable, const ExploreSettings& settings,
-          const Voice& voice)
+          Scheduler& scheduler, const Voice& voice)
       : project_(project),
         settings_(settings),
+        scheduler_(scheduler),
         voice_(voice),
         roots_(project.prepare(everywhere(settings.recipe))),
         chosen_(select_functions(roots_, settings.functions)),
-        file_(open_file()) {
+        setup_(full_setup()),
+        output_(open_file(settings.resume ? settings.output : "", setup_), settings.output) {
     if (needs_runs(settings)) host_.emplace(runnable, settings.recipe);
   }
 
   void run(const std::function<void(Exploration)>& report) {
-    for (const sim::FunctionId id : chosen_) report(explore_function(id));
-    if (!settings_.output.empty()) file_.save(settings_.output);
+    std::vector<Task> tasks;
+    for (const sim::FunctionId id : chosen_) {
+      const std::string file = file_of(roots_[id.module]), name(root_of(id).name());
+      // What it resumes from decides a task's result too.
+      const std::string earlier = output_.file().fingerprint_of(file, name);
+      const std::string task = file + ": " + name + (earlier.empty() ? "" : ", from " + earlier);
+      tasks.push_back({task, [this, id, task] { return enumerate_function(id, task); }});
+    }
+    scheduler_.stream(key(), tasks, Placement::Alone,
+                      [&](std::size_t index, const std::string& result) {
+                        report(conclude(chosen_[index], result));
+                      });
+    output_.save();
   }
 
  private:
-  SpaceFile open_file() const {
+  const rtl::Function& root_of(sim::FunctionId id) const {
+    return roots_[id.module].functions[id.function].body;
+  }
+
+  Setup full_setup() const {
     Setup setup = setup_of(settings_, *roots_.front().target);
     setup["program and input"] = needs_runs(settings_) ? fingerprint(project_) : "any";
-    if (!settings_.resume || !sim::is_regular_file(settings_.output)) return SpaceFile(setup);
-    SpaceFile file = SpaceFile::load(settings_.output);
-    file.require_setup(setup);
-    return file;
+    return setup;
   }
 
-  FunctionSpace open_space(const rtl::Module& module, const rtl::Function& root) const {
-    const std::string file = file_of(module), name(root.name());
-    if (std::optional<FunctionSpace> stored = file_.find(file, name)) {
-      require_fresh(file_, *stored, root);
-      return std::move(*stored);
+  std::string key() const {
+    const Limits& limits = settings_.limits;
+    return fmt::format("{} {} {} {} {}", SpaceFile(setup_).bytes(), fingerprint(project_),
+                       limits.instances, limits.seconds, limits.memory);
+  }
+
+  FunctionSpace open_space(sim::FunctionId id, const SpaceFile& checkpoint) const {
+    const std::string file = file_of(roots_[id.module]), name(root_of(id).name());
+    for (const SpaceFile* const source : {&checkpoint, &output_.file()}) {
+      if (std::optional<FunctionSpace> stored = source->find(file, name)) {
+        require_fresh(*source, *stored, root_of(id));
+        return std::move(*stored);
+      }
     }
-    const sim::FunctionId id = find_function(project_.modules(), file, name).value();
-    return {file, name, source_hash(project_.modules()[id.module].functions[id.function].body)};
+    const sim::FunctionId lowered = find_function(project_.modules(), file, name).value();
+    return {file, name,
+            source_hash(project_.modules()[lowered.module].functions[lowered.function].body)};
   }
 
-  Exploration explore_function(sim::FunctionId id) {
-    const rtl::Function& root = roots_[id.module].functions[id.function].body;
-    FunctionSpace space = open_space(roots_[id.module], root);
+  Problem problem_of(sim::FunctionId id, Appraiser& appraiser) const {
+    return {root_of(id),
+            settings_.recipe.options,
+            settings_.letters,
+            settings_.identity,
+            std::bind_front(&Appraiser::estimate, &appraiser),
+            settings_.verify};
+  }
+
+  // Gives the phases that were active.
+  std::string apply_batch(rtl::Function& instance) const {
+    return opt::apply_sequence(instance, batch_recipe(settings_.recipe).sequence,
+                               settings_.recipe.options);
+  }
+
+  // The result is why it stopped, the processor's time, and a .space file of the one function.
+  std::string enumerate_function(sim::FunctionId id, const std::string& task) {
+    std::optional<Checkpoint> own;
+    if (const std::string path = scheduler_.checkpoint_path(task); !path.empty()) {
+      own.emplace(salvage(path), path);
+    }
+    Checkpoint& checkpoint = own ? *own : output_;
+    FunctionSpace space = open_space(id, checkpoint.file());
     Appraiser appraiser(settings_, host_ ? &*host_ : nullptr, space);
-    const Problem problem{root,
-                          settings_.recipe.options,
-                          settings_.letters,
-                          settings_.identity,
-                          std::bind_front(&Appraiser::estimate, &appraiser),
-                          settings_.verify};
-    rtl::Function batch = root;
-    const std::string batch_sequence =
-        opt::apply_sequence(batch, batch_recipe(settings_.recipe).sequence, problem.options);
+    const Problem problem = problem_of(id, appraiser);
     if (settings_.costing != Costing::None) {
-      space.batch_cost = problem.cost(batch, [&] { return std::string(batch_sequence); });
+      rtl::Function batch = problem.root;
+      const std::string sequence = apply_batch(batch);
+      space.batch_cost = problem.cost(batch, [&] { return std::string(sequence); });
     }
 
     const double cpu_start = cpu_seconds();
-    const Stop stop = enumerate_and_save(problem, appraiser, space);
-    const double cpu_spent = cpu_seconds() - cpu_start;
-    Exploration found = summarize(std::move(space));
-    found.stop = stop;
-    found.cpu_seconds = cpu_spent;
-    if (found.space.batch_cost < found.best_cost) {  // The limits kept the enumeration from it.
-      found.best_sequence = batch_sequence;
-      found.best_cost = found.space.batch_cost;
-    }
-    if (!appraiser.can_run(root) || found.best_cost == kNoCost) return found;
-    if (settings_.timed_rounds > 0) {
-      time_best(appraiser, batch_sequence, found);
-    } else {
-      confirm_best(problem, appraiser, found);
-    }
-    return found;
+    Writer out;
+    out.number(
+        static_cast<std::uint64_t>(enumerate_and_save(problem, appraiser, space, checkpoint)));
+    out.real(cpu_seconds() - cpu_start);
+    SpaceFile result(setup_);
+    result.put(space);
+    return out.bytes + result.bytes();
   }
 
-  Stop enumerate_and_save(const Problem& problem, const Appraiser& appraiser,
-                          FunctionSpace& space) {
+  // A node that dies may leave its checkpoint damaged, and then only time is lost.
+  SpaceFile salvage(const std::string& path) const {
+    try {
+      return open_file(path, setup_);
+    } catch (const InputError&) {
+      return SpaceFile(setup_);
+    }
+  }
+
+  Stop enumerate_and_save(const Problem& problem, const Appraiser& appraiser, FunctionSpace& space,
+                          Checkpoint& checkpoint) const {
     const double start = wall_seconds() - space.seconds;
-    const auto store = [&] {
+    const auto update = [&] {
       space.seconds = wall_seconds() - start;
       space.counts = appraiser.counts();
-      if (!settings_.output.empty()) file_.put(space);
     };
     const Graph& graph = space.enumeration.graph;
     const Stop stop =
@@ -224,20 +299,40 @@ class Session {
           voice_.progress(fmt::format("{}: {} instances, {} to expand, depth {}", space.name,
                                       graph.nodes.size(), graph.nodes.size() - graph.expanded,
                                       graph.nodes.back().depth));
-          checkpoint(store);
+          checkpoint.save_if_due([&] {
+            update();
+            checkpoint.put(space);
+          });
         });
-    store();
-    checkpoint([] {});
+    update();
     return stop;
   }
 
-  // At most once a second, and for at most a fiftieth of the time.
-  void checkpoint(const std::function<void()>& store) {
-    const double start = wall_seconds();
-    if (settings_.output.empty() || start < next_checkpoint_) return;
-    store();
-    file_.save(settings_.output);
-    next_checkpoint_ = start + std::max(1.0, 50 * (wall_seconds() - start));
+  Exploration conclude(sim::FunctionId id, std::string_view result) {
+    Reader in{result, "the result of an exploration"};
+    const auto stop = static_cast<Stop>(in.number());
+    const double cpu_spent = in.real();
+    Exploration found = summarize(SpaceFile::parse(in.rest, std::string(in.path)).at(0));
+    found.stop = stop;
+    found.cpu_seconds = cpu_spent;
+    output_.put(found.space);
+    output_.save_if_due([] {});
+
+    Appraiser appraiser(settings_, host_ ? &*host_ : nullptr, found.space);
+    const Problem problem = problem_of(id, appraiser);
+    rtl::Function batch = problem.root;
+    const std::string batch_sequence = apply_batch(batch);
+    if (found.space.batch_cost < found.best_cost) {  // The limits kept the enumeration from it.
+      found.best_sequence = batch_sequence;
+      found.best_cost = found.space.batch_cost;
+    }
+    if (!appraiser.can_run(problem.root) || found.best_cost == kNoCost) return found;
+    if (settings_.timed_rounds > 0) {
+      time_best(appraiser, batch_sequence, found);
+    } else {
+      confirm_best(problem, appraiser, found);
+    }
+    return found;
   }
 
   void confirm_best(const Problem& problem, const Appraiser& appraiser, Exploration& found) const {
@@ -265,12 +360,13 @@ class Session {
 
   const Project& project_;
   const ExploreSettings& settings_;
+  Scheduler& scheduler_;
   const Voice& voice_;
   std::vector<rtl::Module> roots_;
   std::vector<sim::FunctionId> chosen_;
-  SpaceFile file_;
+  Setup setup_;
+  Checkpoint output_;
   std::optional<Host> host_;
-  double next_checkpoint_ = 0;
 };
 
 }  // namespace
@@ -322,8 +418,9 @@ void require_fresh(const SpaceFile& file, const FunctionSpace& space, const rtl:
 }
 
 void explore(const Project& project, const Project& runnable, const ExploreSettings& settings,
-             const Voice& voice, const std::function<void(Exploration)>& report) {
-  Session(project, runnable, settings, voice).run(report);
+             Scheduler& scheduler, const Voice& voice,
+             const std::function<void(Exploration)>& report) {
+  Session(project, runnable, settings, scheduler, voice).run(report);
 }
 
 }  // namespace rtlcc::search

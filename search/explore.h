@@ -4,6 +4,7 @@
 #include "search/project.h"
 #include "search/space_file.h"
 #include "search/statistics.h"
+#include "search/tasks.h"
 
 namespace rtlcc::search {
 
@@ -25,7 +26,7 @@ struct Exploration {
   FunctionSpace space;
   Statistics statistics;
   std::optional<Stop> stop;  // Unknown for an incomplete space read from a file.
-  double cpu_seconds = 0;    // Of this process alone, in this session.
+  double cpu_seconds = 0;    // Of rtlcc alone, since it last resumed.
   std::string best_sequence;
   Cost best_cost = kNoCost;
 
@@ -46,6 +47,7 @@ void require_fresh(const SpaceFile& file, const FunctionSpace& space, const rtl:
 // `runnable` is `project`, unless that has imaginary registers. Then it is the same program for the
 // real machine, whose control flows give the counts; an instance with another one has no cost.
 void explore(const Project& project, const Project& runnable, const ExploreSettings& settings,
-             const Voice& voice, const std::function<void(Exploration)>& report);
+             Scheduler& scheduler, const Voice& voice,
+             const std::function<void(Exploration)>& report);
 
 }  // namespace rtlcc::search

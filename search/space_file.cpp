@@ -1,5 +1,4 @@
-// The format, version 1. Numbers are LEB128, words are 8 bytes little-endian, and a string is its
-// length and bytes.
+// The format, version 1. search/packing.h says how numbers and strings are written.
 //
 //   file      "rtlcc space\n", version, setup, functions, 16 hexadecimal digits of checksum
 //   setup     count, then key and value strings
@@ -18,6 +17,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "search/packing.h"
 #include "search/recipe_text.h"
 #include "sim/files.h"
 
@@ -27,60 +27,6 @@ namespace {
 constexpr std::string_view kMagic = "rtlcc space\n";
 constexpr std::uint64_t kVersion = 1;
 constexpr std::size_t kChecksumBytes = 16;
-
-struct Writer {
-  std::string bytes;
-
-  void number(std::uint64_t value) {
-    for (; value >= 128; value >>= 7) bytes += static_cast<char>(value | 128);
-    bytes += static_cast<char>(value);
-  }
-  void word(std::uint64_t value) {
-    for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(value >> shift);
-  }
-  void real(double value) { word(std::bit_cast<std::uint64_t>(value)); }
-  void string(std::string_view text) {
-    number(text.size());
-    bytes += text;
-  }
-};
-
-struct Reader {
-  std::string_view rest;
-  std::string_view path;
-
-  void require(bool holds, std::string_view otherwise = "its contents make no sense") const {
-    if (!holds) throw InputError(fmt::format("{} is damaged: {}", path, otherwise));
-  }
-  std::string_view take(std::size_t size) {
-    require(size <= rest.size(), "it ends too soon");
-    const std::string_view taken = rest.substr(0, size);
-    rest.remove_prefix(size);
-    return taken;
-  }
-  std::uint64_t number() {
-    std::uint64_t value = 0;
-    for (int shift = 0;; shift += 7) {
-      require(shift < 64);
-      const std::uint64_t byte = static_cast<unsigned char>(take(1)[0]);
-      value |= (byte & 127) << shift;
-      if (byte < 128) return value;
-    }
-  }
-  // Of things that follow, each of at least one byte.
-  std::size_t count() {
-    const std::uint64_t value = number();
-    require(value <= rest.size());
-    return value;
-  }
-  std::uint64_t word() {
-    std::uint64_t value = 0;
-    for (const char byte : take(8)) value = value >> 8 | std::uint64_t{std::uint8_t(byte)} << 56;
-    return value;
-  }
-  double real() { return std::bit_cast<double>(word()); }
-  std::string string() { return std::string(take(count())); }
-};
 
 void write_graph(Writer& out, const Graph& graph) {
   out.string(graph.letters);
@@ -161,16 +107,19 @@ void add_recipe(Setup& setup, const opt::Recipe& recipe) {
   }
 }
 
-SpaceFile SpaceFile::load(const std::string& path) {
-  const std::string bytes = sim::read_file(path);
+SpaceFile SpaceFile::load(const std::string& path) { return parse(sim::read_file(path), path); }
+
+void SpaceFile::save(const std::string& path) const { sim::write_file(path, bytes()); }
+
+SpaceFile SpaceFile::parse(std::string_view bytes, const std::string& path) {
   if (!bytes.starts_with(kMagic)) throw InputError(path + " is not a .space file of rtlcc's");
-  Reader in{std::string_view(bytes).substr(kMagic.size()), path};
+  Reader in{bytes.substr(kMagic.size()), path};
   if (const std::uint64_t version = in.number(); version != kVersion) {
     throw InputError(fmt::format("{} is of version {}, and this rtlcc reads version {}", path,
                                  version, kVersion));
   }
   const std::size_t covered = bytes.size() - std::min(kChecksumBytes, in.rest.size());
-  in.require(fingerprint(std::string_view(bytes).substr(0, covered)) == bytes.substr(covered),
+  in.require(fingerprint(bytes.substr(0, covered)) == bytes.substr(covered),
              "it is cut short or altered");
 
   SpaceFile file({});
@@ -185,7 +134,7 @@ SpaceFile SpaceFile::load(const std::string& path) {
   return file;
 }
 
-void SpaceFile::save(const std::string& path) const {
+std::string SpaceFile::bytes() const {
   Writer out{std::string(kMagic)};
   out.number(kVersion);
   out.number(setup_.size());
@@ -200,7 +149,7 @@ void SpaceFile::save(const std::string& path) const {
     out.string(entry.packed);
   }
   out.bytes += fingerprint(out.bytes);
-  sim::write_file(path, out.bytes);
+  return out.bytes;
 }
 
 const std::string& SpaceFile::setting(std::string_view key) const {
@@ -239,6 +188,10 @@ std::vector<std::size_t> SpaceFile::select(std::span<const std::string> names) c
   return chosen;
 }
 
+std::string SpaceFile::title(std::size_t index) const {
+  return entries_[index].file + ": " + entries_[index].name;
+}
+
 FunctionSpace SpaceFile::at(std::size_t index) const {
   const Entry& entry = entries_[index];
   const std::string plain = decompress({entry.packed, path_});
@@ -262,6 +215,11 @@ std::optional<FunctionSpace> SpaceFile::find(std::string_view file, std::string_
   const std::size_t index = index_of(file, name);
   if (index == size()) return std::nullopt;
   return at(index);
+}
+
+std::string SpaceFile::fingerprint_of(std::string_view file, std::string_view name) const {
+  const std::size_t index = index_of(file, name);
+  return index == size() ? "" : fingerprint(entries_[index].packed);
 }
 
 void SpaceFile::put(const FunctionSpace& space) {

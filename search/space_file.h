@@ -33,6 +33,8 @@ class SpaceFile {
   // InputError, naming the cause, if the file is damaged or of a later version.
   static SpaceFile load(const std::string& path);
   void save(const std::string& path) const;
+  static SpaceFile parse(std::string_view bytes, const std::string& path);
+  std::string bytes() const;
 
   const std::string& path() const { return path_; }  // From which it was loaded.
   const Setup& setup() const { return setup_; }
@@ -43,8 +45,10 @@ class SpaceFile {
   std::size_t size() const { return entries_.size(); }
   // The functions with these names, or all if there are none. InputError if one is not there.
   std::vector<std::size_t> select(std::span<const std::string> names) const;
+  std::string title(std::size_t index) const;  // "file: name"
   FunctionSpace at(std::size_t index) const;
   std::optional<FunctionSpace> find(std::string_view file, std::string_view name) const;
+  std::string fingerprint_of(std::string_view file, std::string_view name) const;  // Or empty.
   void put(const FunctionSpace& space);  // Replaces an earlier one of the same function.
 
  private:

@@ -3,6 +3,7 @@
 #include "search/task_store.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -68,7 +69,12 @@ KeptBatch TaskStore::open(std::string_view key) {
 void TaskStore::discard() const {
   std::error_code ignored;  // What stays behind does no harm.
   for (const std::string& batch : batches()) fs::remove_all(batch, ignored);
-  if (fs::is_directory(fs::symlink_status(directory_, ignored))) fs::remove(directory_, ignored);
+  prune();
+}
+
+void TaskStore::prune() const {
+  for (const std::string& batch : batches()) rmdir(batch.c_str());
+  rmdir(directory_.c_str());
 }
 
 std::vector<std::string> TaskStore::batches() const {

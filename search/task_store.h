@@ -37,8 +37,8 @@ class TaskStore {
   KeptBatch locate(std::string_view key) const;
   KeptBatch open(std::string_view key);  // Makes its directory, too.
 
-  // Removes every batch, and then the directory unless something else is in it.
-  void discard() const;
+  void discard() const;  // Removes every batch, and prunes.
+  void prune() const;    // Removes empty batches, and the directory if it is then empty.
 
  private:
   std::vector<std::string> batches() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/project.h"
+#include "search/tasks.h"
 #include "search/tune_function.h"
 
 namespace rtlcc::search {
@@ -24,8 +25,6 @@ struct TuneSettings {
   int timed_rounds = 0;  // If not 0, the best plans are timed, this often each.
   bool verify = false;
   std::vector<std::string> functions;  // None: all that count towards the cost.
-  std::string journal;                 // Where finished functions are recorded, if anywhere.
-  bool resume = false;
 };
 
 struct TunedFunction {
@@ -55,12 +54,13 @@ struct Tuning {
   }
 };
 
-Tuning tune(const Project& project, const TuneSettings& settings, const Voice& voice);
+Tuning tune(const Project& project, const TuneSettings& settings, Scheduler& scheduler,
+            const Voice& voice);
 
 // Searches stored spaces, starting from the batch compiler with their options. Given the program,
 // it checks that they are its own, and runs the result as `tune` does.
 Tuning tune_stored(const SpaceFile& file, const Project* project, TuneSettings settings,
-                   const Voice& voice);
+                   Scheduler& scheduler, const Voice& voice);
 
 // The complete spaces among `names` (all if none) that cost anything, one at a time and in
 // parallel.

@@ -15,6 +15,9 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <mutex>
+#include <set>
+#include <thread>
 
 #include "rtl/error.h"
 #include "sim/descriptor.h"
@@ -24,9 +27,21 @@ namespace rtlcc::sim {
 namespace {
 
 constexpr rlim_t kMaxFileBytes = rlim_t{1} << 30;
+constexpr std::chrono::milliseconds kGrace{500};
 
 [[noreturn]] void fail(std::string_view action, int error = errno) {
   throw InputError(fmt::format("cannot {}: {}", action, std::strerror(error)));
+}
+
+// Process-wide, as signals are. Never destroyed, since a signal may come while the process exits.
+struct Groups {
+  std::mutex mutex;
+  std::set<pid_t> leaders;
+};
+
+Groups& groups() {
+  static auto* const all = new Groups;
+  return *all;
 }
 
 // Above every descriptor that the child is given, so that placing one never overwrites another.
@@ -81,12 +96,19 @@ class Child {
     start();
     const bool in_time = command_.time_limit <= 0 || ends_in_time();
     if (!in_time) kill(leads_group() ? -id_ : id_, SIGKILL);
+    if (leads_group()) {
+      const std::scoped_lock lock(groups().mutex);
+      groups().leaders.erase(id_);
+    }
     int status = 0;
     while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
     if (start_error_ != 0) fail("run " + path_, start_error_);
     Ending ending{Ending::TimedOut, 0};
     if (in_time && WIFEXITED(status)) ending = {Ending::Exited, WEXITSTATUS(status)};
     if (in_time && WIFSIGNALED(status)) ending = {Ending::Signalled, WTERMSIG(status)};
+    // A batch system ends a job's processes one by one. If this one is next, it must not first
+    // record the child's end as a result.
+    if (ending.shell_status() == 128 + SIGTERM) std::this_thread::sleep_for(kGrace);
     return {ending, contents_of(output_), contents_of(errors_)};
   }
 
@@ -99,6 +121,9 @@ class Child {
     if (id == 0) become_program();
     if (id < 0) fail("start a process");
     id_ = id;
+    if (!leads_group()) return;
+    const std::scoped_lock lock(groups().mutex);
+    groups().leaders.insert(id_);
   }
 
   // Runs in the parent's memory: system calls only.
@@ -171,6 +196,11 @@ std::string Ending::describe() const {
 }
 
 Completion run_process(const Command& command) { return Child(command).run(); }
+
+void end_children_for_good() {
+  groups().mutex.lock();
+  for (const pid_t leader : groups().leaders) kill(-leader, SIGKILL);
+}
 
 std::optional<std::string> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {

@@ -42,6 +42,10 @@ struct Completion {
 // Safe to call from several threads. InputError if the program cannot be started.
 Completion run_process(const Command& command);
 
+// For a process about to die of a signal: kills the children that lead groups, with all that they
+// have started, and keeps any thread from taking that for their own failure.
+void end_children_for_good();
+
 std::optional<std::string> find_program(const std::string& name);  // Its path.
 
 // `word` as a POSIX shell would have to be given it.

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "rtl/error.h"
+#include "search/recipe_text.h"
 #include "sim/descriptor.h"
 #include "sim/files.h"
 
@@ -55,8 +56,8 @@ std::vector<std::string> Round::route() const {
   return route;
 }
 
-bool Round::claim(std::size_t task) const {
-  const std::string path = fmt::format("{}/{}.claim", directory_, task);
+bool Round::claim(std::string_view task) const {
+  const std::string path = fmt::format("{}/{}.claim", directory_, fingerprint(task));
   const sim::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file.valid() && errno != EEXIST) cannot_make(path);
   return file.valid();

@@ -1,7 +1,7 @@
 // One attempt at a batch's missing tasks, by one array of workers. Its directory holds:
 //
 //   route         the version, then the name of each batch of the job up to this one
-//   N.claim       made by the one worker that takes task N
+//   TASK.claim    made by the one worker that takes the task
 //   error         why a task failed
 //   worker-N.log  what a worker printed
 #pragma once
@@ -22,7 +22,7 @@ class Round {
   std::string log_prefix() const { return directory_ + "/worker-"; }
   std::vector<std::string> route() const;
 
-  bool claim(std::size_t task) const;  // True for only one caller, on whichever machine.
+  bool claim(std::string_view task) const;  // True for only one caller, on whichever machine.
 
   void record_failure(std::string_view task, const std::exception& error) const;
   void raise_failure() const;      // As an error of the same kind, if one was recorded.

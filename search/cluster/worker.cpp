@@ -1,5 +1,7 @@
 // A worker reads the results of the job's earlier batches. In its own it takes one free task after
 // another, so the load is shared out whichever workers Slurm starts, and whenever.
+#include <thread>
+
 #include "rtl/error.h"
 #include "search/cluster/cluster.h"
 #include "search/cluster/round.h"
@@ -24,9 +26,9 @@ class Worker final : public Scheduler {
     }
     if (reached_ < route_.size()) return complete_batch(kept_, tasks, placement, receive);
     if (placement == Placement::Alone) {
-      for (std::size_t index = 0; index < tasks.size(); ++index) attempt(index, tasks[index]);
+      for (const Task& task : tasks) attempt(task);
     } else {
-      in_parallel(tasks.size(), [&](std::size_t index) { attempt(index, tasks[index]); });
+      in_parallel(tasks.size(), [&](std::size_t index) { attempt(tasks[index]); });
     }
     throw WorkerDone();
   }
@@ -36,11 +38,14 @@ class Worker final : public Scheduler {
   }
 
  private:
-  void attempt(std::size_t index, const Task& task) const {
-    if (sim::is_regular_file(kept_.file(task.name, "result")) || !round_.claim(index)) return;
+  void attempt(const Task& task) const {
+    if (sim::is_regular_file(kept_.file(task.name, "result")) || !round_.claim(task.name)) return;
     try {
       kept_.put(task.name, task.run());
     } catch (const std::exception& error) {
+      // Slurm ends a job by signalling its processes one by one. If that is what broke the task,
+      // this one is next, and the task is only missing.
+      std::this_thread::sleep_for(std::chrono::seconds(1));
       round_.record_failure(task.name, error);
       throw;
     }

@@ -1,0 +1,64 @@
+// The whole-program side of tuning, which live and stored searches share: it builds plans, runs
+// them, and keeps only what holds up.
+#pragma once
+
+#include "search/tune.h"
+
+namespace rtlcc::search {
+
+// A plan, built and costed.
+struct Trial {
+  Plan plan;
+  std::shared_ptr<const sim::Program> program;
+  sim::Profile profile;
+  std::map<sim::FunctionId, Cost> costs;
+  Cost total = 0;
+
+  Cost cost_of(const TunedFunction& function) const {
+    const auto id = find_function(program->modules(), function.file, function.name);
+    return id ? costs.at(*id) : 0;
+  }
+};
+
+class Tuner {
+ public:
+  // Builds and runs the starting point. All three must outlive it.
+  Tuner(const Project& project, const TuneSettings& settings, const Voice& voice);
+
+  const Trial& base() const { return base_; }  // The start, with inlining settled.
+  const sim::Testbed& testbed() const { return testbed_.value(); }  // Unless bytes are the metric.
+
+  void choose_inlining();
+  void adopt(const Plan& plan) { base_ = try_plan(plan); }  // As an earlier choice left the base.
+
+  std::vector<TunedFunction> list_functions() const;  // Those to be tuned, the costliest first.
+
+  Tuning conclude(std::vector<TunedFunction> functions) const;
+
+ private:
+  Trial try_plan(const Plan& plan) const;
+  std::optional<Trial> try_if_right(const Plan& plan) const;
+  const rtl::Function& lowered(const std::string& file, std::string_view name) const;
+  bool makes_calls(const TunedFunction& function) const;
+  Trial sound_trial(std::span<const TunedFunction> functions, std::size_t rank) const;
+  Trial add_one_at_a_time(std::span<const TunedFunction> functions, const Plan& wanted) const;
+  Race time(std::span<const Trial> trials) const;
+
+  const Project& project_;
+  const TuneSettings& settings_;
+  const Voice& voice_;
+  std::optional<sim::Testbed> testbed_;  // None if the size of a library is being tuned.
+  Trial start_;
+  Trial base_;
+};
+
+// Without the program, the stored costs are all there is to go by.
+Tuning conclude_unchecked(const std::string& target, std::vector<TunedFunction> functions,
+                          const TuneSettings& settings);
+
+// The sets of options among which a function's search chooses; Candidate::variant is an index.
+std::vector<opt::Options> variants_of(const opt::Options& start, const Freedom& freedom);
+
+void sort_by_baseline(std::vector<TunedFunction>& functions);
+
+}  // namespace rtlcc::search
