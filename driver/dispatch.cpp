@@ -18,8 +18,10 @@ struct Subcommand {
 
 constexpr Subcommand kSubcommands[] = {
     {"run", "build and run a program, and count what each function executes", run_command},
+    {"trace", "record what each phase of a sequence does to each function", trace_command},
     {"explore", "find every instance of a function, and the best order of phases", explore_command},
     {"tune", "search for each function's best order and options, and write a plan", tune_command},
+    {"report", "make an HTML page, with plots, of the others' results", report_command},
 };
 
 constexpr std::string_view kUsage =
@@ -43,6 +45,7 @@ Options:
   -print-recipe             show the phases and options that these options stand for
   -fverify                  run the verifier after every phase
   -trace-phases             show which phases were active, and what each changed
+  --version                 show rtlcc's version
 )";
 
 void print_help() {
@@ -55,6 +58,9 @@ void print_help() {
   fmt::print("\nSubcommands (each takes --help):\n");
   for (const Subcommand& entry : kSubcommands)
     fmt::print("  {:<10} {}\n", entry.name, entry.summary);
+  fmt::print(
+      "\nExample:\n  rtlcc -O2 main.c heap.c -o heap\n  rtlcc -phases=bskhc -trace-phases -S "
+      "heap.c\n");
 }
 
 void answer(const CompileOptions& options) {

@@ -2,26 +2,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "driver/json.h"
+#include "driver/listing.h"
+#include "driver/trace.h"
 #include "driver/workspace.h"
+#include "rtl/cfg.h"
+#include "rtl/text.h"
 #include "sim/cycles.h"
 #include "sim/timing.h"
 
 namespace rtlcc::driver {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int kJsonVersion = 1;
-
 struct Row {
-  const rtl::Function* body;
-  std::string file;
+  const rtl::Module* module;
+  const rtl::Definition* definition;
   const sim::FunctionProfile* profile;
   rtl::Measure measure;
   std::uint64_t cycles;
 
+  const rtl::Function& body() const { return definition->body; }
   std::uint64_t calls() const { return profile->blocks[0].entered; }
 };
 
@@ -38,8 +39,7 @@ Report report_of(const sim::Program& program, const sim::Outcome& outcome) {
   Report report{outcome.ending};
   for (const auto& [id, profile] : outcome.record.profile) {
     const rtl::Function& body = program.definition(id).body;
-    const std::vector<std::string>& files = program.modules()[id.module].files;
-    report.rows.push_back({&body, files.empty() ? "" : files[0], &profile,
+    report.rows.push_back({&program.modules()[id.module], &program.definition(id), &profile,
                            body.target().backend().measure(body),
                            sim::modelled_cycles(body, profile)});
     report.instructions += profile.instructions;
@@ -52,7 +52,7 @@ Report report_of(const sim::Program& program, const sim::Outcome& outcome) {
 
 // Blocks that never ran are left to the JSON.
 void print_blocks(const Row& row, std::size_t width) {
-  for (const rtl::Label label : row.body->labels()) {
+  for (const rtl::Label label : row.body().labels()) {
     const sim::BlockProfile& block = row.profile->blocks[label];
     if (block.entered == 0) continue;
     fmt::print(stderr, "  {:<{}} {:>12} {:>14}\n",
@@ -63,7 +63,7 @@ void print_blocks(const Row& row, std::size_t width) {
 
 void print_table(const Report& report, bool with_blocks) {
   std::size_t width = 20;
-  for (const Row& row : report.rows) width = std::max(width, row.body->name().size());
+  for (const Row& row : report.rows) width = std::max(width, row.body().name().size());
   fmt::print(stderr, "{:<{}} {:>12} {:>14} {:>6} {:>14} {:>8}\n", "function", width, "count",
              "instructions", "share", "model cycles", "bytes");
   std::int64_t bytes = 0;
@@ -76,7 +76,7 @@ void print_table(const Report& report, bool with_blocks) {
     }
     const auto share = static_cast<double>(row.profile->instructions) /
                        static_cast<double>(std::max<std::uint64_t>(report.instructions, 1));
-    fmt::print(stderr, "{:<{}} {:>12} {:>14} {:>5.1f}% {:>14} {:>8}\n", row.body->name(), width,
+    fmt::print(stderr, "{:<{}} {:>12} {:>14} {:>5.1f}% {:>14} {:>8}\n", row.body().name(), width,
                row.calls(), row.profile->instructions, 100 * share, row.cycles, row.measure.bytes);
     if (with_blocks) print_blocks(row, width);
   }
@@ -90,9 +90,59 @@ void print_table(const Report& report, bool with_blocks) {
   }
 }
 
+// A jump through a table has one count for all of its targets.
+Json successors_json(const Row& row, rtl::Label label) {
+  const rtl::Function& fn = row.body();
+  const sim::BlockProfile& block = row.profile->blocks[label];
+  const std::span<const rtl::Label> targets = fn.targets(label);
+  Json successors = Json::array();
+  for (const rtl::Label to : fn.cfg().successors(label)) {
+    const std::size_t naming = std::ranges::count(targets, to);
+    const std::uint64_t count =
+        (to == label.next() ? block.fell_through : 0) + (naming > 0 ? block.taken() : 0);
+    const bool is_known = naming == 0 || naming == targets.size() || block.taken() == 0;
+    successors.push_back(
+        {{"label", fmt::format("L{}", +to)}, {"count", is_known ? Json(count) : Json()}});
+  }
+  return successors;
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+// What a report needs to draw the function beside its source.
+void add_code(Json& function, const Row& row, Sources& sources) {
+  const rtl::Function& fn = row.body();
+  const std::string text = rtl::to_text(fn);
+  std::vector<std::string_view> rtl_lines = lines_of(text);
+  std::erase_if(rtl_lines, [](std::string_view line) { return !line.starts_with("  "); });
+  auto rtl_line = rtl_lines.begin();
+  for (const rtl::Label label : fn.labels()) {
+    Json& block = function["blocks"][std::size_t{label}];
+    block["successors"] = successors_json(row, label);
+    Json& rtls = block["rtls"] = Json::array();
+    for (const rtl::InsnId id : fn.block(label).insns()) {
+      const rtl::Origin origin = place_of(*row.definition, id);
+      rtls.push_back({{"text", (rtl_line++)->substr(2)},
+                      {"source", or_null(sources.number_of(*row.module, origin))},
+                      {"line", origin.line}});
+    }
+  }
+  Json& lines = function["lines"] = Json::array();
+  for (const ListedLine& line :
+       listing_of(*row.module, *row.definition, row.measure, *row.profile, sources)) {
+    lines.push_back({{"source", line.source},
+                     {"line", line.number},
+                     {"text", or_null(line.text)},
+                     {"instructions", or_null(line.instructions)}});
+  }
+}
+
 Json json_of(const Row& row) {
   Json blocks = Json::array();
-  for (const rtl::Label label : row.body->labels()) {
+  for (const rtl::Label label : row.body().labels()) {
     const sim::BlockProfile& block = row.profile->blocks[label];
     blocks.push_back({{"label", fmt::format("L{}", +label)},
                       {"count", block.entered},
@@ -100,7 +150,8 @@ Json json_of(const Row& row) {
                       {"taken", block.taken()},
                       {"instructions", block.instructions}});
   }
-  return {{"name", row.body->name()},   {"file", row.file},
+  const std::vector<std::string>& files = row.module->files;
+  return {{"name", row.body().name()},  {"file", files.empty() ? "" : files[0]},
           {"calls", row.calls()},       {"instructions", row.profile->instructions},
           {"cycles", row.cycles},       {"bytes", row.measure.bytes},
           {"blocks", std::move(blocks)}};
@@ -108,21 +159,25 @@ Json json_of(const Row& row) {
 
 std::string json_text(const Report& report) {
   constexpr const char* kEndings[] = {"exit", "signal", "time-out"};
-  Json json = {{"version", kJsonVersion},
-               {"kind", "run"},
-               {"runner", report.runner},
+  Json json = document("run");
+  json.update({{"runner", report.runner},
                {"ending", kEndings[report.ending.kind]},
                {"exit_status", report.ending.shell_status()},
                {"instructions", report.instructions},
-               {"cycles", report.cycles}};
+               {"cycles", report.cycles}});
   if (report.timing) {
     json["time"] = {{"median", report.timing->median()},
                     {"spread", report.timing->spread()},
                     {"samples", report.timing->samples}};
   }
+  Sources sources;
   Json& functions = json["functions"] = Json::array();
-  for (const Row& row : report.rows) functions.push_back(json_of(row));
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  for (const Row& row : report.rows) {
+    functions.push_back(json_of(row));
+    if (row.calls() > 0) add_code(functions.back(), row, sources);
+  }
+  json["sources"] = sources.paths();
+  return text_of(json);
 }
 
 sim::Timing time_program(const sim::Program& program, const sim::Runner& runner,

@@ -1,26 +1,11 @@
 // See driver/search_json.h. What is not known is null.
 #include "driver/search_json.h"
 
-#include <nlohmann/json.hpp>
-
+#include "driver/json.h"
 #include "driver/options.h"
 
 namespace rtlcc::driver {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kJsonVersion = 1;
-
-Json cost_json(search::Cost cost) {
-  return cost == search::kNoCost ? Json() : Json(static_cast<std::uint64_t>(cost));
-}
-
-Json document(std::string_view kind) { return {{"version", kJsonVersion}, {"kind", kind}}; }
-
-std::string text_of(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json race_json(const search::Race& race) {
   Json timings = Json::array();

@@ -88,7 +88,8 @@ std::vector<Option> all_options(const Usage& usage, CommonOptions& common) {
   add(kSearches, searching_options(common));
   add(kRuns, running_options(common));
   add(kChecks, checking_options(common.subject));
-  options.push_back({"--json", "FILE", "also write the results as JSON", store_in(common.json)});
+  if ((usage.groups & kNoJson) == 0)
+    options.push_back({"--json", "FILE", "also write the results as JSON", store_in(common.json)});
   return options;
 }
 

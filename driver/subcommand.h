@@ -11,6 +11,8 @@ namespace rtlcc::driver {
 
 // Each takes the arguments after its name, and gives the exit status.
 int run_command(std::span<const std::string> arguments);
+int trace_command(std::span<const std::string> arguments);
+int report_command(std::span<const std::string> arguments);
 int explore_command(std::span<const std::string> arguments);
 int tune_command(std::span<const std::string> arguments);
 
@@ -25,8 +27,9 @@ struct Option {
   std::function<void(const std::string& value)> set;
 };
 
-// The groups of common options that apply to a subcommand. --json always does.
+// The groups of common options that apply to a subcommand. --json does, but for kNoJson.
 using OptionGroups = unsigned;
+inline constexpr OptionGroups kNoJson = 1U << 31;
 inline constexpr OptionGroups kCompiles = 1;  // Compile options; otherwise plain operands.
 inline constexpr OptionGroups kRuns = 2;      // --stdin, --board, --time-limit, -- ARGS.
 inline constexpr OptionGroups kChecks = 4;    // --expect-status, --output-file, --ignore-lines.

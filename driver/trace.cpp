@@ -15,15 +15,6 @@ using Lines = std::vector<std::string_view>;
 // Time and memory grow with the square of this. Past it, the diff is right but not the shortest.
 constexpr int kMaxEdits = 2000;
 
-Lines lines_of(std::string_view text) {
-  Lines lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
-  return lines;
-}
-
 // rounds[d][i] is how far into `a` one gets with d edits, of which i are deletions.
 using Rounds = std::vector<std::vector<int>>;
 
@@ -65,6 +56,38 @@ std::string edit_script(const Lines& a, const Lines& b) {
 }
 
 }  // namespace
+
+Lines lines_of(std::string_view text) {
+  Lines lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
+  }
+  return lines;
+}
+
+void weave(std::vector<WovenLine>& lines, std::string_view new_text, std::size_t step) {
+  Lines old_lines;
+  for (const WovenLine& line : lines) {
+    if (!line.removed) old_lines.push_back(line.text);
+  }
+  const Lines new_lines = lines_of(new_text);
+  auto old_line = lines.begin();
+  auto new_line = new_lines.begin();
+  std::vector<WovenLine> woven;
+  for (const char mark : edit_script(old_lines, new_lines)) {
+    if (mark == '+') {
+      woven.push_back({std::string(*new_line), step});
+    } else {
+      while (old_line->removed) woven.push_back(std::move(*old_line++));
+      woven.push_back(std::move(*old_line++));
+      if (mark == '-') woven.back().removed = step;
+    }
+    if (mark != '-') ++new_line;
+  }
+  woven.insert(woven.end(), old_line, lines.end());
+  lines = std::move(woven);
+}
 
 std::string describe_change(std::string_view before, std::string_view after) {
   const Lines old_lines = lines_of(before);

@@ -1,0 +1,24 @@
+// What every subcommand's JSON shares. It is slow to compile, so no other header includes it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "search/cost.h"
+
+namespace rtlcc::driver {
+
+using Json = nlohmann::ordered_json;
+
+// `rtlcc report` chooses its page by the kind.
+inline Json document(std::string_view kind) { return {{"version", 1}, {"kind", kind}}; }
+
+inline Json cost_json(search::Cost cost) {
+  return cost == search::kNoCost ? Json() : Json(static_cast<std::uint64_t>(cost));
+}
+
+// Names and source lines need not be UTF-8.
+inline std::string text_of(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,72 @@
+// rtlcc report: makes a page of the JSON that other subcommands wrote.
+#include "search/report/report.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "driver/searching.h"
+
+namespace rtlcc::driver {
+namespace {
+
+constexpr std::uintmax_t kLargestResult = std::uintmax_t{256} << 20;
+
+search::report::Result read_result(const std::string& path) {
+  std::error_code unknown;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
+  if (!unknown && bytes > kLargestResult)
+    throw InputError(fmt::format("{} is larger than {} MiB", path, kLargestResult >> 20));
+  if (path.ends_with(".space")) {
+    throw InputError(
+        fmt::format("a report is made from JSON; first run: rtlcc explore {} --json FILE",
+                    sim::shell_quoted(path)));
+  }
+  return {path, sim::read_file(path)};
+}
+
+void write_figures(std::span<const search::report::Figure> figures, const std::string& directory,
+                   const CommonOptions& options) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (error) throw InputError(fmt::format("cannot create {}: {}", directory, error.message()));
+  for (const search::report::Figure& figure : figures) {
+    const std::string path = fmt::format("{}/{}.svg", directory, figure.name);
+    check_result_path(path, options);
+    sim::write_file(path, figure.svg);
+  }
+}
+
+}  // namespace
+
+int report_command(std::span<const std::string> arguments) {
+  std::string output = "report.html", directory;
+  std::vector<std::string> functions;
+  const Usage usage{
+      "report",
+      "Makes one HTML page, which needs no other file and no network, from the --json files of\n"
+      "other subcommands. Several results of run are compared.",
+      kNoJson,
+      {text_option("-o", "FILE.html", "the page (default report.html)", output),
+       {"--function", "F", "show this function in detail (repeatable; default: the first 12)",
+        [&](const std::string& name) { functions.push_back(name); }},
+       text_option("--figures", "DIRECTORY", "also write each plot there, as SVG", directory)},
+      "rtlcc run -O2 --json counts.json main.c heap.c\nrtlcc report counts.json -o counts.html"};
+  const std::optional<CommonOptions> options = parse_subcommand(usage, arguments);
+  if (!options) return 0;
+  if (options->operands.empty()) throw InputError("no result files; see rtlcc report --help");
+  check_result_path(output, *options);
+
+  std::vector<search::report::Result> results;
+  for (const std::string& path : options->operands) results.push_back(read_result(path));
+  const search::report::Report report = search::report::make_report(results, functions);
+  for (const std::string& warning : report.warnings)
+    fmt::print(stderr, "rtlcc: warning: {}\n", warning);
+  if (!directory.empty()) write_figures(report.figures, directory, *options);
+  sim::write_file(output, report.html);
+  if (output != "-")
+    fmt::print(stderr, "Wrote {}, with {} plot(s).\n", output, report.figures.size());
+  return 0;
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,254 @@
+// See search/report/charts.h.
+#include "search/report/charts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "search/report/wording.h"
+
+namespace rtlcc::search::report {
+namespace {
+
+constexpr double kWidth = 560;
+constexpr double kPlotHeight = 240;
+constexpr double kPlotLeft = 68;
+constexpr double kPlotRight = kWidth - 22;
+constexpr double kBelowPlot = 46;
+constexpr std::size_t kLongestName = 26;
+constexpr Lettering kCentred{Anchor::Middle};
+
+struct Extent {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+
+  void include(double value) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  Scale scale(Spacing spacing, double start, double end, double margin = 0) const {
+    if (least > most) return {0, 1, spacing, start, end};
+    if (spacing == Spacing::Logarithmic)
+      return {least, most * std::pow(most / least, margin), spacing, start, end};
+    const double room = margin * (most - least);
+    return {least == 0 ? 0 : least - room, most + room, spacing, start, end};
+  }
+};
+
+// The names of several series, in rows along the top.
+template <class Named>
+Drawing legend_of(const std::vector<Named>& all) {
+  Drawing legend{kWidth, 12};
+  if (all.size() < 2) return legend;
+  Point at{kPlotLeft, 14};
+  for (const Named& one : all) {
+    if (one.name.empty()) continue;
+    const std::string name = shortened(one.name, kLongestName);
+    const double width = 26 + width_of(name);
+    if (at.x + width > kWidth) at = {kPlotLeft, at.y + 18};
+    legend.shapes += box({at.x, at.y - 5}, 10, 10, one.colour) + label({at.x + 15, at.y}, name);
+    legend.height = at.y + 18;
+    at.x += width;
+  }
+  return legend;
+}
+
+Markup x_axis(const Scale& x, std::string_view name, double left, double right, double bottom) {
+  Markup shapes = polyline({{left, bottom}, {right, bottom}}, kMuted);
+  for (const Scale::Tick& tick : x.ticks()) {
+    shapes += polyline({{tick.place, bottom}, {tick.place, bottom + 4}}, kMuted);
+    shapes += label({tick.place, bottom + 14}, tick.text, {Anchor::Middle, kMuted, 11});
+  }
+  return shapes + label({(left + right) / 2, bottom + 33}, name, kCentred);
+}
+
+Markup y_axis(const Scale& y, std::string_view name, double top) {
+  Markup shapes = upright_label({13, top + kPlotHeight / 2}, name, kCentred);
+  for (const Scale::Tick& tick : y.ticks()) {
+    shapes += polyline({{kPlotLeft, tick.place}, {kPlotRight, tick.place}}, kFaint);
+    shapes += label({kPlotLeft - 7, tick.place}, tick.text, {Anchor::End, kMuted, 11});
+  }
+  return shapes;
+}
+
+double widest(const std::vector<std::string>& texts) {
+  double width = 0;
+  for (const std::string& text : texts) width = std::max(width, width_of(text));
+  return width;
+}
+
+Markup curve_of(const Curves::Curve& curve, bool in_steps, const Scale& x, const Scale& y) {
+  constexpr std::size_t kMostDots = 60;
+  const bool has_dots = !curve.name.empty() && curve.points.size() <= kMostDots;
+  std::vector<Point> places;
+  Markup dots;
+  for (const Point& point : curve.points) {
+    const Point place{x(point.x), y(point.y)};
+    if (in_steps && !places.empty()) places.push_back({place.x, places.back().y});
+    places.push_back(place);
+    if (!has_dots) continue;
+    dots += with_tip(
+        fmt::format("{}: {} at {}", curve.name, number_text(point.y), number_text(point.x)),
+        dot(place, 2.5, curve.colour));
+  }
+  return polyline(places, curve.colour, curve.name.empty() ? 1 : 2) + dots;
+}
+
+// With little room, only every so many rows or columns are named.
+std::size_t names_apart(double needed, double cell) {
+  return static_cast<std::size_t>(std::max(std::ceil(needed / cell), 1.0));
+}
+
+}  // namespace
+
+Drawing draw(const Bars& bars) {
+  Drawing drawing = legend_of(bars.series);
+  std::vector<std::string> names, remarks;
+  for (const Bars::Row& row : bars.rows) {
+    names.push_back(shortened(row.name, kLongestName));
+    remarks.push_back(row.remark);
+  }
+  Extent extent{0, 0};
+  for (const Series& series : bars.series) {
+    for (const double value : series.values) extent.include(value);
+  }
+  const double left = widest(names) + 16, right = kWidth - std::max(widest(remarks) + 10, 22.0);
+  const Scale x = extent.scale(Spacing::Whole, left, right);
+  const double thickness = bars.series.size() == 1 ? 16 : 10;
+  const double group = thickness * static_cast<double>(bars.series.size());
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    const double middle = drawing.height + group / 2;
+    double end = left;
+    for (const Series& series : bars.series) {
+      const double value = series.values.at(row);
+      drawing.shapes +=
+          with_tip(fmt::format("{}, {}: {}", bars.rows[row].name, series.name, number_text(value)),
+                   box({left, drawing.height}, x(value) - left, thickness - 1, series.colour));
+      drawing.height += thickness;
+      end = std::max(end, x(value));
+    }
+    drawing.shapes += label({left - 8, middle}, names[row], {Anchor::End});
+    drawing.shapes += label({end + 6, middle}, remarks[row], {Anchor::Start, kMuted, 11});
+    drawing.height += 8;
+  }
+  drawing.shapes += x_axis(x, bars.axis, left, right, drawing.height);
+  drawing.height += kBelowPlot;
+  return drawing;
+}
+
+Drawing draw(const Histogram& histogram) {
+  Drawing drawing = legend_of(histogram.series);
+  const double top = drawing.height + 14 * static_cast<double>(histogram.marks.size());
+  const double bottom = top + kPlotHeight;
+  const auto start_of = [&](std::size_t bin) { return histogram.start + bin * histogram.width; };
+  const double floor = histogram.y.spacing == Spacing::Logarithmic ? 0.6 : 0;  // So that 1 shows.
+  Extent across{histogram.start, histogram.start}, up{floor, 1};
+  for (const Series& series : histogram.series) {
+    across.include(start_of(series.values.size()));
+    for (const double value : series.values) up.most = std::max(up.most, value);
+  }
+  for (const Mark& mark : histogram.marks) across.include(mark.value);
+  const Scale x = across.scale(histogram.x.spacing, kPlotLeft, kPlotRight, 0.02);
+  const Scale y = up.scale(histogram.y.spacing, bottom, top, 0.04);
+  drawing.shapes += y_axis(y, histogram.y.name, top);
+  for (const Series& series : histogram.series) {
+    for (std::size_t bin = 0; bin < series.values.size(); ++bin) {
+      const double value = series.values[bin], left = x(start_of(bin));
+      if (value <= 0) continue;
+      drawing.shapes +=
+          with_tip(fmt::format("{}: {}", series.name, number_text(value)),
+                   box({left, y(value)}, std::max(x(start_of(bin + 1)) - left - 1, 1.0),
+                       bottom - y(value), series.colour));
+    }
+  }
+  double level = drawing.height;
+  for (const Mark& mark : histogram.marks) {
+    const double at = x(mark.value);
+    const bool is_left = at < kWidth / 2;
+    drawing.shapes += dashed(polyline({{at, level - 5}, {at, bottom}}, kInk));
+    drawing.shapes += label({at + (is_left ? 5 : -5), level}, mark.name,
+                            {is_left ? Anchor::Start : Anchor::End, kInk, 11});
+    level += 14;
+  }
+  drawing.shapes += x_axis(x, histogram.x.name, kPlotLeft, kPlotRight, bottom);
+  drawing.height = bottom + kBelowPlot;
+  return drawing;
+}
+
+Drawing draw(const Curves& curves) {
+  Drawing drawing = legend_of(curves.curves);
+  const double top = drawing.height, bottom = top + kPlotHeight;
+  Extent across, up;
+  for (const Curves::Curve& curve : curves.curves) {
+    for (const Point& point : curve.points) across.include(point.x), up.include(point.y);
+  }
+  for (const Mark& mark : curves.marks) up.include(mark.value);
+  const Scale x = across.scale(curves.x.spacing, kPlotLeft, kPlotRight);
+  const Scale y = up.scale(curves.y.spacing, bottom, top, 0.08);
+  drawing.shapes += y_axis(y, curves.y.name, top);
+  drawing.shapes += x_axis(x, curves.x.name, kPlotLeft, kPlotRight, bottom);
+  for (const Mark& mark : curves.marks) {
+    const double at = y(mark.value);
+    drawing.shapes += dashed(polyline({{kPlotLeft, at}, {kPlotRight, at}}, kMuted));
+    drawing.shapes += label({kPlotRight, at - 9}, mark.name, {Anchor::End, kMuted, 11});
+  }
+  for (const Curves::Curve& curve : curves.curves)
+    drawing.shapes += curve_of(curve, curves.in_steps, x, y);
+  drawing.height = bottom + kBelowPlot;
+  return drawing;
+}
+
+Markup shade_key(Point corner, std::string_view name, double least, double most,
+                 bool least_is_darkest) {
+  constexpr int kSteps = 30;
+  constexpr double kStep = 7, kLength = kSteps * kStep;
+  Markup shapes = label({corner.x, corner.y + 6}, name, {Anchor::Start, kInk, 11});
+  for (int step = 0; step < kSteps; ++step) {
+    const double along = step / (kSteps - 1.0);
+    shapes += box({corner.x + step * kStep, corner.y + 16}, kStep + 0.5, 9,
+                  blue_shade(least_is_darkest ? 1 - along : along));
+  }
+  const double below = corner.y + 35;
+  return shapes + label({corner.x, below}, number_text(least), {Anchor::Start, kMuted, 11}) +
+         label({corner.x + kLength, below}, number_text(most), {Anchor::End, kMuted, 11});
+}
+
+Drawing draw(const HeatMap& map) {
+  const double left = widest(map.rows) + 40, top = 46;
+  const auto columns = static_cast<double>(map.columns.size());
+  const auto rows = static_cast<double>(map.rows.size());
+  const double width = std::min((std::max(kWidth - left, 300.0) - 14) / columns, 56.0);
+  const double height = std::min({width, 400 / rows, 32.0});
+  const double gap = std::min(width, height) > 8 ? 1 : 0;
+  const double bottom = top + rows * height;
+  Markup shapes = label({left + columns * width / 2, 13}, map.column_axis, kCentred) +
+                  upright_label({13, (top + bottom) / 2}, map.row_axis, kCentred) +
+                  box({left - 1, top - 1}, columns * width + 1, rows * height + 1, kWhite, kFaint);
+  for (std::size_t i = 0; i < map.rows.size(); i += names_apart(14, height))
+    shapes += label({left - 7, top + (i + 0.5) * height}, map.rows[i], {Anchor::End});
+  const std::size_t apart = names_apart(widest(map.columns) + 6, width);
+  for (std::size_t i = 0; i < map.columns.size(); i += apart)
+    shapes += label({left + (i + 0.5) * width, top - 11}, map.columns[i], kCentred);
+
+  const Scale depth(map.least, map.most, Spacing::Even, map.least_is_darkest,
+                    !map.least_is_darkest);
+  Markup marked;
+  for (const HeatMap::Cell& cell : map.cells) {
+    const Point at{left + cell.column * width, top + cell.row * height};
+    Markup shape = box(at, width - gap, height - gap, blue_shade(depth(cell.value)));
+    if (height >= 14 && width_of(cell.text, 10) < width - 2) {
+      shape += label({at.x + width / 2, at.y + height / 2}, cell.text,
+                     {Anchor::Middle, depth(cell.value) > 0.6 ? kWhite : kInk, 10});
+    }
+    shapes += with_tip(cell.tip, shape);
+    if (cell.is_marked) marked += box(at, width - gap, height - gap, "none", kAccent);
+  }
+  shapes += element("g", {{"stroke-width", 2.5}}, marked);
+  shapes +=
+      shade_key({left, bottom + 12}, map.value_axis, map.least, map.most, map.least_is_darkest);
+  return {left + std::max(columns * width, 260.0) + 14, bottom + 14 + kShadeKeyHeight, shapes};
+}
+
+}  // namespace rtlcc::search::report

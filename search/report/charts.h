@@ -1,0 +1,87 @@
+// The kinds of plot. Each knows nothing of what its numbers mean.
+#pragma once
+
+#include <optional>
+
+#include "search/report/drawing.h"
+#include "search/report/scale.h"
+
+namespace rtlcc::search::report {
+
+struct Axis {
+  std::string name;
+  Spacing spacing = Spacing::Even;
+};
+
+struct Series {
+  std::string name;
+  Colour colour = kMain;
+  std::vector<double> values;
+};
+
+// A value that is pointed out by a dashed line.
+struct Mark {
+  std::string name;
+  double value = 0;
+};
+
+// Horizontal bars: for each row, one of each series.
+struct Bars {
+  struct Row {
+    std::string name;
+    std::string remark;  // Beyond the bars' end.
+  };
+  std::string axis;
+  std::vector<Row> rows;
+  std::vector<Series> series;
+};
+Drawing draw(const Bars& bars);
+
+// Bin i starts at `start + i * width`. Each series is drawn in front of the one before.
+struct Histogram {
+  Axis x, y;
+  double start = 0;
+  double width = 1;
+  std::vector<Series> series;
+  std::vector<Mark> marks;  // On x.
+};
+Drawing draw(const Histogram& histogram);
+
+struct Curves {
+  struct Curve {
+    std::string name;  // One without a name is not in the legend.
+    Colour colour = kMain;
+    std::vector<Point> points;
+  };
+  Axis x, y;
+  bool in_steps = false;  // A value holds until the next, as a best so far does.
+  std::vector<Curve> curves;
+  std::vector<Mark> marks;  // On y.
+};
+Drawing draw(const Curves& curves);
+
+struct HeatMap {
+  struct Cell {
+    std::size_t row = 0;
+    std::size_t column = 0;
+    double value = 0;
+    std::string text;  // Shown if there is room.
+    std::string tip;
+    bool is_marked = false;
+  };
+  std::string row_axis, column_axis, value_axis;
+  std::vector<std::string> rows, columns;
+  double least = 0;
+  double most = 1;
+  bool least_is_darkest = false;
+  std::vector<Cell> cells;  // The others stay blank.
+};
+Drawing draw(const HeatMap& map);
+
+// A bar from the lightest blue to the darkest, or the other way, with the values that they stand
+// for.
+inline constexpr double kShadeKeyHeight = 46;
+Markup shade_key(Point corner, std::string_view name, double least, double most,
+                 bool least_is_darkest);
+
+}  // namespace rtlcc::search::report

@@ -1,0 +1,146 @@
+// See search/report/control_flow.h.
+#include "search/report/control_flow.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "search/report/layout.h"
+#include "search/report/page.h"
+#include "search/report/wording.h"
+
+namespace rtlcc::search::report {
+namespace {
+
+constexpr std::size_t kMostBlocksWithCode = 40;
+constexpr std::size_t kMostRtlsShown = 10;
+constexpr std::size_t kLongestRtl = 38;
+constexpr double kCodeSize = 10.5;
+constexpr double kLineHeight = 13;
+constexpr double kHeadHeight = 20;
+constexpr double kPadding = 7;
+
+struct Block {
+  Value value;
+  std::string name, count;
+  std::vector<std::string> code;  // As much as is shown.
+  std::string tip, line_keys;
+
+  double width() const {
+    double widest = width_of(name + count, 11) + 14;
+    for (const std::string& line : code) widest = std::max(widest, width_of(line, kCodeSize));
+    return widest + 2 * kPadding;
+  }
+  double height() const { return kHeadHeight + (code.empty() ? 0 : code.size() * kLineHeight + 4); }
+};
+
+// Alias facts and clobbers, which stand in braces, would crowd out what an RTL does.
+std::string without_annotations(std::string rtl) {
+  for (std::size_t open = 0; (open = rtl.find('{', open)) != std::string::npos;)
+    rtl.erase(open, std::min(rtl.find('}', open), rtl.size()) - open + 1);
+  return rtl;
+}
+
+Block block_of(const Value& value, bool with_code) {
+  Block block{value, value["label"].text(), number_text(value["count"].number()) + " ×"};
+  block.tip = fmt::format("{}: {} instructions executed", block.name,
+                          number_text(value["instructions"].number()));
+  const std::vector<Value> rtls = value["rtls"].items();
+  for (const Value& rtl : rtls) {
+    const std::string text = rtl["text"].text();
+    if (with_code) block.code.push_back(shortened(without_annotations(text), kLongestRtl));
+    block.tip += '\n' + text;
+    block.line_keys += line_key(rtl) + ' ';
+  }
+  if (block.code.size() > kMostRtlsShown) {
+    const auto cut = block.code.begin() + kMostRtlsShown - 2;
+    *cut = fmt::format("… {} more", rtls.size() - kMostRtlsShown + 1);
+    block.code.erase(cut + 1, block.code.end() - 1);
+  }
+  return block;
+}
+
+// In their own order, which keeps the entry on top.
+std::vector<Block> blocks_to_draw(const Value& function) {
+  const std::vector<Value> all = function["blocks"].items();
+  std::set<std::string> chosen;
+  for (const Value& block : sorted_by(all, "instructions")) {
+    if (chosen.size() < kMostBlocks) chosen.insert(block["label"].text());
+  }
+  std::vector<Block> blocks;
+  for (const Value& block : all) {
+    if (chosen.erase(block["label"].text()) != 0)
+      blocks.push_back(block_of(block, all.size() <= kMostBlocksWithCode));
+  }
+  return blocks;
+}
+
+// A switch's edges have no counts of their own.
+std::map<Ends, std::optional<double>> edges_among(const std::vector<Block>& blocks) {
+  std::map<std::string, std::size_t> numbers;
+  for (const Block& block : blocks) numbers.emplace(block.name, numbers.size());
+  std::map<Ends, std::optional<double>> edges;
+  for (const Block& block : blocks) {
+    for (const Value& edge : block.value["successors"].items()) {
+      const auto to = numbers.find(edge["label"].text());
+      if (to != numbers.end())
+        edges[{numbers[block.name], to->second}] = edge["count"].number_if_known();
+    }
+  }
+  return edges;
+}
+
+Markup draw_block(const Block& block, Point centre, double hottest) {
+  const double width = block.width(), height = block.height();
+  const Point at{centre.x - width / 2, centre.y - height / 2};
+  const bool ran = block.value["count"].number() > 0;
+  const Colour ink = ran ? kInk : kMuted;
+  const double heat = std::sqrt(block.value["instructions"].number() / hottest);
+  Markup shapes = box(at, width, height, ran ? heat_shade(heat) : kWhite, ran ? kMuted : kGrey);
+  const double head = at.y + kHeadHeight / 2;
+  shapes += label({at.x + kPadding, head}, block.name, {Anchor::Start, ink, 11, true});
+  shapes += label({at.x + width - kPadding, head}, block.count, {Anchor::End, ink, 11, true});
+  Markup code;
+  for (std::size_t i = 0; i < block.code.size(); ++i) {
+    code += label({at.x + kPadding, at.y + kHeadHeight + (i + 0.4) * kLineHeight}, block.code[i],
+                  {Anchor::Start, ink, kCodeSize});
+  }
+  shapes += element("g", {{"font-family", "Menlo, Consolas, 'DejaVu Sans Mono', monospace"}}, code);
+  return element("g", {{"data-lines", block.line_keys}}, with_tip(block.tip, shapes));
+}
+
+}  // namespace
+
+std::string line_key(const Value& placed) {
+  return fmt::format("{}:{}", placed["source"].number_if_known().value_or(-1),
+                     placed["line"].index());
+}
+
+Drawing draw_control_flow(const Value& function) {
+  const std::vector<Block> blocks = blocks_to_draw(function);
+  const std::map<Ends, std::optional<double>> edges = edges_among(blocks);
+  Outline outline{.node_gap = 16, .rank_gap = 16};
+  double hottest = 1, busiest = 1;
+  for (const Block& block : blocks) {
+    outline.nodes.push_back({block.width(), block.height()});
+    hottest = std::max(hottest, block.value["instructions"].number());
+  }
+  for (const auto& [ends, count] : edges) {
+    outline.edges[ends] = {count ? width_of(number_text(count), 10) + 8 : 0};
+    busiest = std::max(busiest, count.value_or(0));
+  }
+  Layout layout = lay_out(outline);
+  Markup shapes;
+  for (const auto& [ends, count] : edges) {
+    const Layout::Edge& edge = layout.edges[ends];
+    const double weight = 1 + 2 * std::sqrt(std::max(count.value_or(0), 0.0) / busiest);
+    shapes += count == 0 ? dashed(arrow(edge, kGrey, 1)) : arrow(edge, kMuted, weight);
+    if (count) shapes += label(edge.label, number_text(count), {Anchor::Middle, kMuted, 10});
+  }
+  for (std::size_t i = 0; i < blocks.size(); ++i)
+    shapes += draw_block(blocks[i], layout.centres[i], hottest);
+  return {layout.width, layout.height, shapes};
+}
+
+}  // namespace rtlcc::search::report

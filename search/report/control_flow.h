@@ -1,0 +1,17 @@
+// The control-flow graph of a function that was run, with its counts.
+#pragma once
+
+#include "search/report/drawing.h"
+#include "search/report/value.h"
+
+namespace rtlcc::search::report {
+
+// Of a larger function, only this many blocks are drawn: those that executed most.
+inline constexpr std::size_t kMostBlocks = 120;
+
+Drawing draw_control_flow(const Value& function);  // NoLayout if Graphviz fails.
+
+// Names the source line of an RTL or of the listing, so that page.js can match the two.
+std::string line_key(const Value& placed);
+
+}  // namespace rtlcc::search::report

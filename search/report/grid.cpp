@@ -1,0 +1,156 @@
+// The section for `rtlcc grid`: the cost surface, and how soon the search found its best.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "search/report/charts.h"
+#include "search/report/sections.h"
+#include "search/report/wording.h"
+
+namespace rtlcc::search::report {
+namespace {
+
+constexpr std::array<std::string_view, 3> kParameters = {"tile", "unroll", "pad"};
+
+struct Sample {
+  std::array<std::size_t, 3> at;  // By parameter.
+  double cost;
+};
+
+std::string place_text(const Value& point) {
+  return fmt::format("tile {}, unroll {}, pad {}", point["tile"].index(), point["unroll"].index(),
+                     point["pad"].index());
+}
+
+// The values that a parameter took, each with its position among them.
+std::map<std::size_t, std::size_t> values_of(const std::vector<Sample>& samples,
+                                             std::size_t parameter) {
+  std::map<std::size_t, std::size_t> positions;
+  for (const Sample& sample : samples) positions.emplace(sample.at[parameter], 0);
+  std::size_t next = 0;
+  for (auto& [value, position] : positions) position = next++;
+  return positions;
+}
+
+Markup surface(Page& page, const std::vector<Sample>& samples, std::size_t across, std::size_t down,
+               const std::string& unit) {
+  const auto columns = values_of(samples, across), rows = values_of(samples, down);
+  std::map<std::pair<std::size_t, std::size_t>, double> cheapest;
+  for (const Sample& sample : samples) {
+    double& cost =
+        cheapest.try_emplace({sample.at[down], sample.at[across]}, sample.cost).first->second;
+    cost = std::min(cost, sample.cost);
+  }
+  HeatMap map{std::string(kParameters[down]), std::string(kParameters[across]), unit};
+  for (const auto& [value, position] : rows) map.rows.push_back(std::to_string(value));
+  for (const auto& [value, position] : columns) map.columns.push_back(std::to_string(value));
+  const Sample best = std::ranges::min(samples, {}, &Sample::cost);
+  map.least = map.most = best.cost;
+  map.least_is_darkest = true;
+  for (const auto& [at, cost] : cheapest) {
+    map.most = std::max(map.most, cost);
+    map.cells.push_back({rows.at(at.first), columns.at(at.second), cost, "",
+                         fmt::format("{} {}, {} {}: {}", map.column_axis, at.second, map.row_axis,
+                                     at.first, number_text(cost)),
+                         at == std::pair(best.at[down], best.at[across])});
+  }
+  return page.figure(
+      fmt::format("surface-{}-{}", map.column_axis, map.row_axis),
+      fmt::format("Cost surface: {} and {}", map.column_axis, map.row_axis),
+      fmt::format("The least cost met at any {}. The best point is outlined. White cells were not "
+                  "evaluated, and values never tried are left out.",
+                  kParameters[3 - across - down]),
+      draw(map));
+}
+
+// One for each pair of parameters that vary, or else a single strip.
+Markup surfaces(Page& page, const Value& result, const std::string& unit) {
+  std::vector<Sample> samples;
+  for (const Value& point : result["points"].items()) {
+    if (!point["cost"].known()) continue;
+    samples.push_back({{point["tile"].index(), point["unroll"].index(), point["pad"].index()},
+                       point["cost"].number()});
+  }
+  if (samples.empty()) return note("No point has a cost.");
+  std::vector<std::size_t> varied;
+  for (std::size_t parameter = 0; parameter < kParameters.size(); ++parameter) {
+    if (values_of(samples, parameter).size() > 1) varied.push_back(parameter);
+  }
+  if (varied.empty()) varied.push_back(0);
+  if (varied.size() == 1) varied.push_back(varied[0] == 0 ? 1 : 0);
+  Markup figures;
+  for (std::size_t i = 0; i < varied.size(); ++i) {
+    for (std::size_t j = i + 1; j < varied.size(); ++j)
+      figures += surface(page, samples, varied[i], varied[j], unit);
+  }
+  return figures;
+}
+
+Markup convergence(Page& page, const Value& result, const std::string& unit) {
+  Curves curves{{"evaluations", Spacing::Logarithmic}, {"best so far, " + unit}, true, {{"best"}}};
+  std::vector<Point>& best = curves.curves[0].points;
+  double evaluations = 0;
+  for (const Value& point : result["points"].items()) {
+    ++evaluations;
+    const std::optional<double> cost = point["cost"].number_if_known();
+    if (cost && (best.empty() || *cost < best.back().y)) best.push_back({evaluations, *cost});
+  }
+  if (best.empty()) return {};
+  best.push_back({evaluations, best.back().y});
+  if (result["search_baseline"].known())
+    curves.marks = {{"untransformed", result["search_baseline"].number()}};
+  return page.figure("convergence", "Convergence", "The cheapest point that the search had met.",
+                     draw(curves));
+}
+
+Markup methods(const Value& result) {
+  const std::optional<double> baseline = result["baseline"].number_if_known();
+  std::vector<Row> rows;
+  const auto add = [&](const std::string& name, const Value& point) {
+    const std::optional<double> cost = point["cost"].number_if_known();
+    rows.push_back({name, place_text(point), number_text(cost), change_text(baseline, cost)});
+  };
+  add(result["strategy"].text_or("search"), result["best"]);
+  for (const Value& point : result["baselines"].items()) add(point["method"].text(), point);
+  if (rows.size() == 1) return {};
+  return table({{"method", Column::Text}, {"choice", Column::Text}, {"cost"}, {"change"}}, rows);
+}
+
+Markup nests(const Value& result) {
+  std::vector<Row> rows;
+  for (const Value& nest : result["nests"].items()) {
+    std::string reasons;
+    for (const std::string& transformation : nest["left_out"].keys()) {
+      reasons += fmt::format("{}{}: {}", reasons.empty() ? "" : "; ", transformation,
+                             nest["left_out"][transformation].text());
+    }
+    rows.push_back({nest["function"].text(), number_text(nest["line"].number()),
+                    number_text(nest["depth"].number()), nest["searched"].is_true() ? "yes" : "no",
+                    reasons});
+  }
+  return table({{"loop nest in", Column::Code},
+                {"line"},
+                {"depth"},
+                {"searched", Column::Text},
+                {"left out", Column::Text}},
+               rows);
+}
+
+}  // namespace
+
+Markup grid_section(Page& page, const Value& result) {
+  const std::string unit = whole_unit_of(result["objective"].text_or(""));
+  const std::optional<double> before = result["baseline"].number_if_known();
+  const std::optional<double> after = result["best"]["cost"].number_if_known();
+  Markup section = facts({{number_text(before), unit + " before"},
+                          {number_text(after), unit + " after"},
+                          {change_text(before, after), "change"},
+                          {place_text(result["best"]), "best point"},
+                          {number_text(result["evaluations"].number()), "evaluations"}});
+  const Markup maps = surfaces(page, result, unit);
+  section += side_by_side(maps + convergence(page, result, unit));
+  return section + methods(result) + nests(result);
+}
+
+}  // namespace rtlcc::search::report

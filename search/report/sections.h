@@ -1,0 +1,29 @@
+// What a page shows of each kind of result. To add a kind, write its function in a file of its own,
+// declare it here and list it in report.cpp.
+#pragma once
+
+#include "search/report/page.h"
+
+namespace rtlcc::search::report {
+
+Markup run_section(Page& page, const Value& result);
+Markup trace_section(Page& page, const Value& result);
+Markup explore_section(Page& page, const Value& result);
+Markup tune_section(Page& page, const Value& result);
+Markup minima_section(Page& page, const Value& result);
+Markup portfolio_section(Page& page, const Value& result);
+Markup applied_portfolio_section(Page& page, const Value& result);
+Markup grid_section(Page& page, const Value& result);
+
+// Of a result that gave each function a sequence: the totals and `more` facts, a figure of the
+// search's `progress`, and each function before and after.
+Markup improvement(Page& page, const Value& result, const std::vector<Fact>& more,
+                   const Markup& progress);
+
+struct NamedRun {
+  std::string file;
+  Value result;
+};
+Markup comparison_section(Page& page, const std::vector<NamedRun>& runs);
+
+}  // namespace rtlcc::search::report

@@ -1,0 +1,131 @@
+// See search/report/space_graph.h.
+#include "search/report/space_graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "search/report/charts.h"
+#include "search/report/layout.h"
+#include "search/report/wording.h"
+
+namespace rtlcc::search::report {
+namespace {
+
+constexpr std::size_t kMostNodes = 2000;  // Far more than explore writes.
+constexpr std::size_t kMostLetteredEdges = 90;
+constexpr double kRadius = 8;
+
+struct Sketch {
+  std::vector<Value> nodes;
+  std::map<Ends, std::string> letters;
+  std::vector<std::size_t> best_path;
+  std::vector<double> costs;  // Those that are known.
+
+  bool has_room_for_letters() const { return letters.size() <= kMostLetteredEdges; }
+  bool is_on_path(std::size_t node) const { return std::ranges::count(best_path, node) != 0; }
+  bool is_on_path(Ends ends) const {
+    const auto from = std::ranges::find(best_path, ends.first);
+    return best_path.end() - from > 1 && from[1] == ends.second;
+  }
+};
+
+Sketch read_sketch(const Value& graph) {
+  Sketch sketch{graph["nodes"].items()};
+  if (sketch.nodes.size() > kMostNodes)
+    graph["nodes"].refuse(fmt::format("at most {}", kMostNodes));
+  std::map<std::size_t, std::size_t> positions;
+  for (std::size_t i = 0; i < sketch.nodes.size(); ++i)
+    positions[sketch.nodes[i]["instance"].index()] = i;
+  const auto position_of = [&](const Value& instance) {
+    const auto found = positions.find(instance.index());
+    if (found == positions.end()) instance.refuse("one of the graph's instances");
+    return found->second;
+  };
+  for (const Value& node : sketch.nodes) {
+    if (node["cost"].known()) sketch.costs.push_back(node["cost"].number());
+    const Value successors = node["successors"];
+    for (const std::string& letter : successors.keys()) {
+      std::string& letters =
+          sketch.letters[{position_of(node["instance"]), position_of(successors[letter])}];
+      letters += (letters.empty() ? "" : ",") + letter;
+    }
+  }
+  for (const Value& instance : graph["best_path"].items())
+    sketch.best_path.push_back(position_of(instance));
+  return sketch;
+}
+
+Outline outline_of(const Sketch& sketch) {
+  Outline outline{.left_to_right = true, .node_gap = sketch.has_room_for_letters() ? 18.0 : 7.0};
+  for (const Value& node : sketch.nodes)
+    outline.nodes.push_back({2 * kRadius, 2 * kRadius, !node["leaf"].is_true()});
+  double depth = 1;
+  for (const Value& node : sketch.nodes) depth = std::max(depth, node["depth"].number());
+  outline.rank_gap = std::clamp(800 / depth - 2 * kRadius, 30.0, 80.0);
+  for (const auto& [ends, letters] : sketch.letters)
+    outline.edges[ends].weight = sketch.is_on_path(ends) ? 20 : 1;
+  return outline;
+}
+
+// On a white disc, halfway along.
+Markup edge_letters(const Layout::Edge& edge, std::string_view letters,
+                    const Lettering& lettering) {
+  const std::vector<Point>& spline = edge.spline;
+  if (spline.size() < 4) return {};
+  const Point a = spline[(spline.size() - 1) / 2], b = spline[spline.size() / 2];
+  const Point middle{(a.x + b.x) / 2, (a.y + b.y) / 2};
+  return dot(middle, 0.6 * lettering.size, kWhite) + label(middle, letters, lettering);
+}
+
+Markup draw_edges(const Sketch& sketch, Layout& layout) {
+  Markup plain, plain_letters, best;
+  for (const auto& [ends, letters] : sketch.letters) {
+    const Layout::Edge& edge = layout.edges[ends];
+    if (sketch.is_on_path(ends)) {
+      best += with_tip(phase_text(letters),
+                       arrow(edge, kAccent, 2.5) +
+                           edge_letters(edge, letters, {Anchor::Middle, kAccent, 15, true}));
+      continue;
+    }
+    plain += with_tip(phase_text(letters), arrow(edge, kGrey, 0.8));
+    if (sketch.has_room_for_letters())
+      plain_letters += edge_letters(edge, letters, {Anchor::Middle, kMuted, 10});
+  }
+  return plain + plain_letters + best;
+}
+
+Markup draw_node(const Value& node, Point at, Colour fill, bool is_on_path, std::string_view unit) {
+  const Colour outline = is_on_path ? kAccent : kMuted;
+  const Markup shape = node["leaf"].is_true() ? box({at.x - kRadius, at.y - kRadius}, 2 * kRadius,
+                                                    2 * kRadius, fill, outline)
+                                              : dot(at, kRadius, fill, outline);
+  return with_tip(fmt::format("instance {}: {} {}", node["instance"].index(),
+                              number_text(node["cost"].number_if_known()), unit),
+                  element("g", {{"stroke-width", is_on_path ? 2.5 : 0.8}}, shape));
+}
+
+}  // namespace
+
+Drawing draw_space(const Value& graph, std::string_view unit) {
+  const Sketch sketch = read_sketch(graph);
+  Layout layout = lay_out(outline_of(sketch));
+  Drawing drawing{std::max(layout.width, 240.0), layout.height, draw_edges(sketch, layout)};
+  const auto [least, most] =
+      std::ranges::minmax(sketch.costs.empty() ? std::vector{0.0} : sketch.costs);
+  const Scale depth(least, most, Spacing::Even, 1, 0);
+  for (std::size_t i = 0; i < sketch.nodes.size(); ++i) {
+    const Value cost = sketch.nodes[i]["cost"];
+    const std::string fill = cost.known() ? blue_shade(depth(cost.number())) : std::string(kWhite);
+    drawing.shapes +=
+        draw_node(sketch.nodes[i], layout.centres[i], fill, sketch.is_on_path(i), unit);
+  }
+  if (least < most) {
+    drawing.shapes += shade_key({12, drawing.height}, unit, least, most, true);
+    drawing.height += kShadeKeyHeight;
+  }
+  return drawing;
+}
+
+}  // namespace rtlcc::search::report
