@@ -9,7 +9,7 @@ RTLCC := $(BUILD)/rtlcc
 CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --jobs $(JOBS)
 DEMO := benchmarks/programs/dijkstra.c
 
-.PHONY: all configure test-packages test demo bench study fuzz orders fuzz-parsers clean
+.PHONY: all configure test-packages test demo bench study portfolios fuzz orders fuzz-parsers clean
 .NOTPARALLEL:
 
 all: configure
@@ -37,6 +37,11 @@ bench: test-packages all
 
 study: test-packages all
 	benchmarks/study.py $(ARGS)
+	$(if $(ARGS),,benchmarks/portfolios.py)
+
+portfolios: test-packages all
+	benchmarks/portfolios.py --part ship --rtlcc $(RTLCC) --jobs $(JOBS)
+	cmake --build $(BUILD) -j $(JOBS) --target rtlcc
 
 fuzz: test-packages all
 	$(CAMPAIGN) --csmith 2000 --kernels 300 --orders 3 $(ARGS)

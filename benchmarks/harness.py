@@ -103,11 +103,12 @@ def least_seconds(command: Command, repeats: int) -> float:
     return min(run(command).seconds for _ in range(repeats))
 
 
-def run_for_json(command: Command) -> tuple[dict[str, Any], Usage]:
+def run_for_json(command: Command, **options: Any) -> tuple[dict[str, Any], Usage]:
     """Runs an rtlcc subcommand, and reads what it writes for --json."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "result.json"
-        usage = run([*command[:2], "--json", path, *command[2:]])
+        at = 3 if command[1] == "portfolio" else 2  # After its action.
+        usage = run([*command[:at], "--json", path, *command[at:]], **options)
         return json.loads(path.read_text()), usage
 
 

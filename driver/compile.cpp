@@ -10,6 +10,7 @@
 #include "opt/interprocedural.h"
 #include "rtl/text.h"
 #include "rtl/verify.h"
+#include "search/portfolio/smallest.h"
 #include "sim/files.h"
 
 namespace rtlcc::driver {
@@ -31,12 +32,21 @@ rtl::Module load_rtl(const std::string& path, const CompileOptions& options) {
   return module;
 }
 
-void optimize(rtl::Function& fn, const opt::Recipe& recipe, const CompileOptions& options) {
+// -Oz leaves the sequence that it chose in `recipe`.
+void optimize(rtl::Function& fn, opt::Recipe& recipe, const CompileOptions& options) {
   if (fn.properties().stage == rtl::Stage::Finished) return;
   opt::Observer observer{.verify = options.verify};
   if (options.verify) {
     if (const std::optional<std::string> fault = rtl::find_fault(fn)) {
       throw InternalError(fmt::format("in {}, before the first phase: {}", fn.name(), *fault));
+    }
+  }
+  if (options.size_portfolio && !recipe.sequence.empty()) {
+    search::Smallest smallest = search::smallest_of(fn, recipe);
+    recipe.sequence = std::move(smallest.sequence);
+    if (!options.trace && !options.verify && options.stop != Stop::EmitRtl) {
+      fn = std::move(smallest.code);
+      return;
     }
   }
   if (options.trace) {
@@ -111,7 +121,7 @@ void prepare_module(rtl::Module& module, const RecipeChoice& recipes) {
 void optimize_module(rtl::Module& module, const RecipeChoice& recipes,
                      const CompileOptions& options) {
   for (rtl::Definition& definition : module.functions) {
-    const opt::Recipe recipe = recipes(module, definition);
+    opt::Recipe recipe = recipes(module, definition);
     rtl::Function fn = definition.body;
     try {
       optimize(fn, recipe, options);

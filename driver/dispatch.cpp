@@ -21,6 +21,8 @@ constexpr Subcommand kSubcommands[] = {
     {"trace", "record what each phase of a sequence does to each function", trace_command},
     {"explore", "find every instance of a function, and the best order of phases", explore_command},
     {"tune", "search for each function's best order and options, and write a plan", tune_command},
+    {"portfolio", "train, select or apply a few sequences that suit most functions",
+     portfolio_command},
     {"report", "make an HTML page, with plots, of the others' results", report_command},
 };
 
@@ -31,6 +33,7 @@ constexpr std::string_view kUsage =
 Options:
   -o -c -S -E -I -D -U -L -l -g -std= -static -shared -fPIC -MD -w -W... and the rest: as gcc
   -O0 -O1 -O2 -Os           no phases; the papers' batch order; the best for speed; for size
+  -Oz                       for each function, the smallest of -Os and the size portfolio
   -phases=LETTERS           exactly these phases; a (group) repeats until it is dormant
   -fplan=FILE               for each function, the recipe that `rtlcc tune` found
   -fassign=early|late       when pseudo registers become hardware registers

@@ -70,7 +70,7 @@ Language language_of(std::string_view path) {
 Level level_named(std::string_view name) {
   if (name == "0") return Level::O0;
   if (name.empty() || name == "1" || name == "g") return Level::O1;
-  if (name == "s") return Level::Os;
+  if (name == "s" || name == "z") return Level::Os;
   if (name == "fast" || (name.size() == 1 && name[0] >= '2' && name[0] <= '9')) return Level::O2;
   throw InputError(fmt::format("unknown optimization level -O{}", name));
 }
@@ -111,6 +111,7 @@ class Parser {
     check_machine_flags();
     settle_position();
     settle_languages();
+    options_.size_portfolio &= !options_.phases && !options_.plan;
     options_.frontend.optimizing = options_.plan || options_.recipe().inlining;
     for (const std::string& flag : ineffective_) {
       if (options_.frontend.warnings)
@@ -170,6 +171,7 @@ class Parser {
       options_.plan = search::parse_plan(sim::read_file(std::string(value_)), value_);
     } else if (has_value("-O")) {
       options_.level = level_named(value_);
+      options_.size_portfolio = value_ == "z";
     } else if (has_value("-fassign=")) {
       options_.overrides.assignment = choice<opt::Assignment>(kAssignments);
     } else if (has_value("-fgoal=")) {

@@ -64,6 +64,7 @@ struct CompileOptions {
   std::optional<int> registers;
 
   std::optional<opt::Level> level;
+  bool size_portfolio = false;  // -Oz, whose level is -Os.
   std::optional<std::string> phases;
   RecipeOverrides overrides;
   std::optional<search::Plan> plan;         // It takes the place of the three above.

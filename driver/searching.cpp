@@ -11,15 +11,6 @@
 #include "search/problem.h"
 
 namespace rtlcc::driver {
-namespace {
-
-void add_extra_phases(std::string& letters, const std::string& extra) {
-  for (const char letter : extra) {
-    if (letters.find(letter) == std::string::npos) letters += opt::phase_of(letter).letter;
-  }
-}
-
-}  // namespace
 
 std::vector<rtl::Module> CommandLineProject::prepare(const RecipeChoice& recipes) const {
   std::vector<rtl::Module> prepared = modules_;
@@ -61,8 +52,7 @@ std::vector<Option> SearchOptions::list(std::string_view output_kind,
       switch_option("--resume", "go on from where an earlier run with this -o stopped", resume),
       {"--function", "F", "only this function (repeatable)",
        [this](const std::string& name) { functions.push_back(name); }},
-      {"--extra-phases", "LETTERS", "opt-in phases to search besides the fifteen",
-       [this](const std::string& extra) { add_extra_phases(letters, extra); }},
+      extra_phases_option(letters),
       integer_option("--repeat", "runs of each candidate, for time (default 15)", rounds,
                      kFewestRounds, 100'000),
   };
@@ -79,13 +69,17 @@ void SearchOptions::check(const CommonOptions& common,
     throw InputError("-fplan= and -fonly= do not apply to a search; see --function");
   }
   other_outputs.insert(other_outputs.end(), {output, common.json});
-  std::erase(other_outputs, "");
-  for (auto path = other_outputs.begin(); path != other_outputs.end(); ++path) {
+  check_result_paths(std::move(other_outputs), common);
+}
+
+void check_result_paths(std::vector<std::string> paths, const CommonOptions& common) {
+  std::erase(paths, "");
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
     check_result_path(*path, common);
     const auto is_same = [&](const std::string& p) {
       return p == *path || sim::is_same_file(p, *path);
     };
-    if (std::any_of(other_outputs.begin(), path, is_same)) {
+    if (std::any_of(paths.begin(), path, is_same)) {
       throw InputError(fmt::format("two results would be written to {}", *path));
     }
   }
@@ -113,6 +107,14 @@ Option text_option(std::string_view name, std::string_view value, std::string_vi
 
 Option switch_option(std::string_view name, std::string_view help, bool& field) {
   return {name, "", help, [&field](const std::string&) { field = true; }};
+}
+
+Option extra_phases_option(std::string& letters) {
+  return {"--extra-phases", "LETTERS", "opt-in phases to search besides the fifteen",
+          [&letters](const std::string& extra) {
+            for (const char letter : extra) opt::phase_of(letter);
+            letters = search::letters_in(extra, letters);
+          }};
 }
 
 sim::Metric metric_for(Objective objective) {

@@ -13,7 +13,9 @@ namespace rtlcc::driver {
 class CommandLineProject final : public search::Project {
  public:
   explicit CommandLineProject(CommonOptions options)
-      : options_(std::move(options)), workspace_(options_), modules_(workspace_.load_modules()) {}
+      : options_(std::move(options)), workspace_(options_), modules_(workspace_.load_modules()) {
+    options_.compile.size_portfolio = false;  // A search chooses the sequences, so -Oz is -Os.
+  }
 
   const std::vector<rtl::Module>& modules() const override { return modules_; }
   std::vector<rtl::Module> prepare(const RecipeChoice& recipes) const override;
@@ -77,6 +79,10 @@ Option real_option(std::string_view name, std::string_view help, double& field, 
 Option text_option(std::string_view name, std::string_view value, std::string_view help,
                    std::string& field);
 Option switch_option(std::string_view name, std::string_view help, bool& field);
+Option extra_phases_option(std::string& letters);
+
+// InputError if one cannot be written, is an input, or is another of them. Empty paths are ignored.
+void check_result_paths(std::vector<std::string> paths, const CommonOptions& common);
 
 sim::Metric metric_for(Objective objective);  // Time is ranked by cycles.
 std::string cost_text(search::Cost cost);

@@ -15,6 +15,7 @@ int trace_command(std::span<const std::string> arguments);
 int report_command(std::span<const std::string> arguments);
 int explore_command(std::span<const std::string> arguments);
 int tune_command(std::span<const std::string> arguments);
+int portfolio_command(std::span<const std::string> arguments);
 
 enum class Objective : std::uint8_t { Instructions, Cycles, Size, Time };
 std::string_view name_of(Objective objective);

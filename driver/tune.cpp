@@ -1,5 +1,5 @@
 // rtlcc tune: searches for each function's best recipe, and writes a plan.
-#include "search/tune.h"
+#include "driver/tune.h"
 
 #include <fmt/core.h>
 
@@ -68,18 +68,17 @@ search::TuneSettings settings_for(const Request& request, const CommonOptions& c
   const RecipeOverrides& given = common.compile.overrides;
   const bool is_auto = request.search.strategy.name == "auto";
   const bool for_size = common.objective == Objective::Size;
-  search::TuneSettings settings{
-      .start = common.compile.recipe(for_size ? opt::Level::Os : opt::Level::O2),
-      .search = request.search,
-      .freedom = {is_auto && !given.assignment, is_auto && !given.cleanup,
-                  is_auto && !given.inlining},
-      .favour_hot = is_auto && !for_size,
-      .guess_losers = is_auto,
-      .letters = request.shared.letters,
-      .metric = metric_for(common.objective),
-      .timed_rounds = request.shared.timed_rounds(common),
-      .verify = common.compile.verify,
-      .functions = request.shared.functions};
+  search::TuneSettings settings{.start = baseline_recipe(common),
+                                .search = request.search,
+                                .freedom = {is_auto && !given.assignment, is_auto && !given.cleanup,
+                                            is_auto && !given.inlining},
+                                .favour_hot = is_auto && !for_size,
+                                .guess_losers = is_auto,
+                                .letters = request.shared.letters,
+                                .metric = metric_for(common.objective),
+                                .timed_rounds = request.shared.timed_rounds(common),
+                                .verify = common.compile.verify,
+                                .functions = request.shared.functions};
   if (request.length > 0) settings.search.parameters.length = request.length;
   if (settings.timed_rounds > 0) settings.search.candidates = kTimedPlans;
   return settings;
@@ -113,19 +112,9 @@ std::string table_of(const search::Tuning& tuning, std::string_view unit) {
 
 void report(const search::Tuning& tuning, std::string_view objective, const Request& request,
             const CommonOptions& common, Console& console) {
-  const std::string_view unit = objective == "size"           ? "bytes"
-                                : objective == "instructions" ? objective
-                                                              : "modelled cycles";
-  console.print(table_of(tuning, unit));
   if (!common.json.empty())
     sim::write_file(common.json, tuning_json(tuning, request.search, objective));
-  const std::string& path = request.shared.output;
-  if (path.empty()) return console.print("No plan was written: -o PLAN.toml asks for one.\n");
-  const std::string heading =
-      fmt::format("Made by rtlcc tune, for -fplan=. From {:.0f} to {:.0f} {}.", tuning.baseline,
-                  tuning.best, unit);
-  sim::write_file(path, search::to_toml(tuning.plan, heading));
-  console.print(fmt::format("Build with -fplan={}\n", sim::shell_quoted(path)));
+  report_tuning(tuning, objective, request.shared.output, console);
 }
 
 std::string minima_table(const SampledFunction& function) {
@@ -194,6 +183,25 @@ void tune_live(const Request& request, CommonOptions common, search::Scheduler& 
 }
 
 }  // namespace
+
+opt::Recipe baseline_recipe(const CommonOptions& common) {
+  return common.compile.recipe(common.objective == Objective::Size ? opt::Level::Os
+                                                                   : opt::Level::O2);
+}
+
+void report_tuning(const search::Tuning& tuning, std::string_view objective,
+                   const std::string& path, Console& console) {
+  const std::string_view unit = objective == "size"           ? "bytes"
+                                : objective == "instructions" ? objective
+                                                              : "modelled cycles";
+  console.print(table_of(tuning, unit));
+  if (path.empty()) return console.print("No plan was written: -o PLAN.toml asks for one.\n");
+  const std::string heading =
+      fmt::format("Made by rtlcc tune, for -fplan=. From {:.0f} to {:.0f} {}.", tuning.baseline,
+                  tuning.best, unit);
+  sim::write_file(path, search::to_toml(tuning.plan, heading));
+  console.print(fmt::format("Build with -fplan={}\n", sim::shell_quoted(path)));
+}
 
 int tune_command(std::span<const std::string> arguments) {
   Request request;

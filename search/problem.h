@@ -54,4 +54,13 @@ inline std::string standard_letters() {
   return letters;
 }
 
+// `letters`, and after them those of `sequence` that they lack.
+inline std::string letters_in(std::string_view sequence, std::string letters = {}) {
+  for (const char letter : sequence) {
+    if (letter != '(' && letter != ')' && letters.find(letter) == std::string::npos)
+      letters += letter;
+  }
+  return letters;
+}
+
 }  // namespace rtlcc::search

@@ -57,13 +57,17 @@ std::string spell(const Space& space, const Sequence& sequence) {
 
 Path reduce(Space& space, Path path) {
   const rtl::Hash code = space.code(path.end);
+  return reduce(space, std::move(path), [&](State end) { return space.code(end) == code; });
+}
+
+Path reduce(Space& space, Path path, const std::function<bool(State)>& is_acceptable) {
   for (bool shortened = true; shortened;) {
     shortened = false;
     for (std::size_t at = 0; at < path.phases.size();) {
       Sequence without = path.phases;
       without.erase(without.begin() + static_cast<std::ptrdiff_t>(at));
       Path shorter = walk(space, without);
-      if (shorter.end == path.end || (shorter.end.valid() && space.code(shorter.end) == code)) {
+      if (shorter.end == path.end || (shorter.end.valid() && is_acceptable(shorter.end))) {
         path = std::move(shorter);
         shortened = true;
       } else {

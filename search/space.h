@@ -1,6 +1,7 @@
 // All that a search strategy sees of a compiler.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -47,7 +48,8 @@ Path walk(Space& space, const Sequence& sequence, Path from = {});
 Path follow(Space& space, std::string_view text);
 std::string spell(const Space& space, const Sequence& sequence);
 
-// Leaves out phases for as long as the code stays the same.
+// Leaves out phases for as long as the code stays the same; or, as long as its end is acceptable.
 Path reduce(Space& space, Path path);
+Path reduce(Space& space, Path path, const std::function<bool(State)>& is_acceptable);
 
 }  // namespace rtlcc::search

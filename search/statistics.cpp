@@ -40,14 +40,13 @@ std::string graphviz_string(std::string_view text) {
   return out + '"';
 }
 
-// A spreadsheet would take text that starts like a formula for one.
+}  // namespace
+
 std::string csv_string(std::string_view text) {
   std::string out = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   return out + '"';
 }
-
-}  // namespace
 
 Statistics statistics_of(const Graph& graph) {
   Statistics found;

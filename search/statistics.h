@@ -28,6 +28,9 @@ Statistics statistics_of(const Graph& graph);
 
 void write_graphviz(std::ostream& out, std::string_view function, const Graph& graph);
 
+// Quoted, and safe from a spreadsheet that would take it for a formula.
+std::string csv_string(std::string_view text);
+
 // One row for each instance.
 void write_csv_header(std::ostream& out);
 void write_csv(std::ostream& out, std::string_view file, std::string_view function,

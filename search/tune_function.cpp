@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "search/live_space.h"
+#include "search/portfolio/portfolio.h"
 #include "search/stored_space.h"
 
 namespace rtlcc::search {
@@ -12,11 +13,11 @@ namespace {
 // One strategy at work on one space.
 class Contender {
  public:
-  Contender(Space& space, std::string_view name, const std::string& start,
+  Contender(Space& space, std::string_view name, std::span<const std::string> starts,
             const SearchSettings& settings)
       : settings_(settings), parameters_(settings.parameters), search_(space, seed_for(name)) {
     parameters_.batch_length = batch_length(space);
-    search_.known_paths.push_back(follow(space, start));
+    for (const std::string& start : starts) search_.known_paths.push_back(follow(space, start));
     for (const opt::Level level : {opt::Level::O2, opt::Level::O1, opt::Level::Os}) {
       search_.known_paths.push_back(follow(space, opt::recipe_for(level).sequence));
     }
@@ -105,9 +106,14 @@ Findings search_live(std::span<const Problem> variants, const std::string& start
                      const SearchSettings& settings) {
   std::vector<std::unique_ptr<LiveSpace>> spaces;
   std::vector<Contender> contenders;
+  // The portfolio is for the starting options, which are the first variant's.
+  std::vector<std::string> starts = shipped_sequences(variants.front().options.goal);
+  starts.resize(std::min(starts.size(), settings.budget));
+  starts.insert(starts.begin(), start);
   for (const Problem& problem : variants) {
     spaces.push_back(std::make_unique<LiveSpace>(problem));
-    contenders.emplace_back(*spaces.back(), problem.root.name(), start, settings);
+    contenders.emplace_back(*spaces.back(), problem.root.name(), starts, settings);
+    starts.resize(1);
   }
   Findings findings;
   share_budget(contenders, settings.budget, findings);
@@ -125,7 +131,8 @@ Findings search_live(std::span<const Problem> variants, const std::string& start
 Findings search_stored(const FunctionSpace& stored, const SearchSettings& settings) {
   const Graph& graph = stored.enumeration.graph;
   StoredSpace space(graph);
-  Contender contender(space, stored.name, opt::recipe_for(opt::Level::O1).sequence, settings);
+  Contender contender(space, stored.name, std::array{opt::recipe_for(opt::Level::O1).sequence},
+                      settings);
   contender.spend(settings.budget);
   Findings findings{.attempts = space.attempts()};
   record(contender.search().history(), findings);

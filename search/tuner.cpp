@@ -146,6 +146,12 @@ Trial Tuner::try_plan(const Plan& plan) const {
   return trial;
 }
 
+std::optional<Trial> Tuner::try_recipes(std::span<const TunedFunction> functions) const {
+  Plan plan = base_.plan;
+  for (const TunedFunction& function : functions) set_recipe(plan, function, function.recipe);
+  return try_if_right(plan);
+}
+
 std::optional<Trial> Tuner::try_if_right(const Plan& plan) const {
   try {
     return try_plan(plan);

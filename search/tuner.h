@@ -33,10 +33,13 @@ class Tuner {
 
   std::vector<TunedFunction> list_functions() const;  // Those to be tuned, the costliest first.
 
+  Trial try_plan(const Plan& plan) const;  // WrongResult.
+  // The base with these functions' recipes; or nothing and a warning, if its result is wrong.
+  std::optional<Trial> try_recipes(std::span<const TunedFunction> functions) const;
+
   Tuning conclude(std::vector<TunedFunction> functions) const;
 
  private:
-  Trial try_plan(const Plan& plan) const;
   std::optional<Trial> try_if_right(const Plan& plan) const;
   const rtl::Function& lowered(const std::string& file, std::string_view name) const;
   bool makes_calls(const TunedFunction& function) const;

@@ -23,7 +23,7 @@ struct Matrix {
   std::vector<std::string> sequences;
   std::vector<Row> rows;
 
-  bool is_valid(Column column) const;  // It failed on no program.
+  std::vector<Column> valid_columns() const;  // Those that failed on no program.
   Matrix with_columns(std::span<const Column> columns) const;
   bool operator==(const Matrix&) const = default;
 };

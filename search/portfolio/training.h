@@ -6,11 +6,14 @@
 #include <functional>
 #include <memory>
 
+#include "search/portfolio/breeding.h"
 #include "search/portfolio/matrix.h"
-#include "search/space.h"
 #include "search/tasks.h"
 
 namespace rtlcc::search {
+
+// A search only proposes sequences, so its space may spare what is dear, such as runs and checks.
+enum class Purpose : std::uint8_t { Search, Matrix };
 
 // A program to train on. `open` is called once in each task that needs it, from any thread, and
 // must give a space that behaves the same each time.
@@ -21,7 +24,7 @@ struct Trainee {
   };
 
   std::string name;  // Unique.
-  std::function<Opened()> open;
+  std::function<Opened(Purpose)> open;
 };
 
 struct TrainingSet {
@@ -30,12 +33,12 @@ struct TrainingSet {
   std::string separator;            // Between the phases in a sequence's name.
   std::vector<Sequence> known;      // Good sequences to start from, if there are any.
   std::vector<Trainee> trainees;
+
+  std::string name_of(const Sequence& sequence) const;
 };
 
 struct TrainingSettings {
-  std::size_t population = 100;  // These three are the paper's.
-  std::size_t generations = 50;
-  std::size_t length = 100;          // Of a random sequence.
+  GeneticSettings genetic;
   std::size_t most_sequences = 500;  // Of the reduced ones, in the matrix.
   // Rounds that breed a team of sequences for what they gain together, each on a new sample.
   std::size_t rounds = 0;
@@ -52,5 +55,9 @@ struct Training {
 
 // InputError if no program is left to train on.
 Training train(const TrainingSet& set, const TrainingSettings& settings, Scheduler& scheduler);
+
+// Numbers as the result of a task, exactly.
+std::string to_words(const std::vector<Cost>& numbers);
+std::vector<Cost> from_words(const std::string& text);
 
 }  // namespace rtlcc::search

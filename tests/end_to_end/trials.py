@@ -21,7 +21,7 @@ __all__ = ["ROOT", "TARGETS", "Command", "Failure", "Target", "run_script"]
 PHASES = "bcdghijklnoqrsu"
 EXTRA_PHASES = "amp"
 LONGEST_SEQUENCE = 60
-LEVELS = (["-O0"], ["-O1"], ["-phases=bskhc"], ["-O2"], ["-Os"])
+LEVELS = (["-O0"], ["-O1"], ["-phases=bskhc"], ["-O2"], ["-Os"], ["-Oz"])
 Flags = list[str]
 Completed = subprocess.CompletedProcess[bytes]
 

@@ -1,0 +1,203 @@
+#!/usr/bin/env python3
+"""Trains the portfolios that rtlcc ships, and measures them beside the papers' figures.
+
+  ship          train, and write search/portfolio/speed.toml and size.toml
+  training      the same training, for its criteria and cross-validation (da Silva 3; Nobre 6)
+  evaluations   the share of a full tune's gain that a few tries give, on the held-out programs
+  smallest      -Oz against -Os on the held-out programs: bytes and compile time
+  single        the one sequence that is best for many stored spaces (Jantz 7.2)
+
+Without a part, all but ship run. Results are kept in build/study/, and the report as portfolios.md.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import harness
+from harness import HERE, TARGETS, figure, geometric_mean, run, table
+from study import Study
+
+ROOT = HERE.parent
+HELD_OUT = harness.select_programs(["held-out"])
+# training/scripts.c runs more of Duktape than its benchmark does.
+CORPUS = [
+    *(source for source in harness.select_programs(["open"]) if source.stem != "duktape"),
+    *sorted(HERE.glob("training/*.c")),
+]
+TRAINING = {
+    "speed": "--objective=instructions --criterion=sum --count=16 --rounds=20",
+    "size": "--objective=size --criterion=geo --count=8 --rounds=20",
+}
+BUDGETS = (10, 25, 50, 100, 200)
+WANTED_SHARE = 0.8
+
+
+class Portfolios(Study):
+    def train(self, goal: str, *more: str) -> dict[str, Any]:
+        """Relative paths name the functions, and so seed their searches alike everywhere."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        words = [*TRAINING[goal].split(), "--beside-baseline", "-w", *more]
+        words += [f"--matrix={self.folder / goal}.csv", f"--task-dir={self.folder / goal}.tasks"]
+        words += [f"--jobs={self.options.jobs}"] if self.options.jobs else []
+        sources = [source.relative_to(ROOT) for source in CORPUS]
+        print(f"training for {goal}", file=sys.stderr)
+        command = [self.options.rtlcc.resolve(), "portfolio", "train", *words, *sources]
+        return harness.run_for_json(command, cwd=ROOT)[0]
+
+    def ship(self) -> str:
+        return training_tables(
+            {goal: self.train(goal, "-o", f"search/portfolio/{goal}.toml") for goal in TRAINING}
+        )
+
+    def training(self) -> str:
+        return training_tables({goal: self.train(goal) for goal in TRAINING})
+
+    def evaluations(self) -> str:
+        def curve(source: Path, *more: str) -> list[float]:
+            found = self.report(source, "portfolio", "apply", "--try=100", *more, "-w", str(source))
+            return [point["cost"] / found["baseline"] for point in found["curve"]]
+
+        def tuned(*more: str) -> float:
+            reports = [self.report(source, "tune", *more, "-w", str(source)) for source in HELD_OUT]
+            return geometric_mean(found["best"] / found["baseline"] for found in reports)
+
+        def means(*more: str) -> list[float]:
+            return [geometric_mean(step) for step in zip(*(curve(s, *more) for s in HELD_OUT))]
+
+        def cells(ratio: float) -> list[str]:
+            return [figure(ratio, ".4f"), figure((1 - ratio) / (1 - full), ".0%")]
+
+        full = tuned()
+        rows = [
+            [f"apply --try {tries}", *cells(adaptive), *cells(in_order)]
+            for tries, (adaptive, in_order) in enumerate(zip(means(), means("--in-order")), 1)
+        ]
+        for budget in BUDGETS:
+            ratio = tuned(f"--budget={budget}")
+            rows.append([f"tune --budget {budget}", *cells(ratio), "-", "-"])
+            if 1 - ratio >= WANTED_SHARE * (1 - full):
+                break
+        rows.append(["tune", *cells(full), "-", "-"])
+        title = "Held-out programs: instructions in their own functions, as a ratio to -O2"
+        return table(title, ["search", "ratio", "share of gain", "--in-order", "share"], rows)
+
+    def compare_levels(self, target: harness.Target, source: Path) -> list[float]:
+        """-Oz's bytes and time as ratios, and how many functions it made smaller and larger."""
+        with tempfile.TemporaryDirectory() as scratch:
+            text, assembly, binary = (Path(scratch) / f"a.{kind}" for kind in "iso")
+            rtlcc = [self.options.rtlcc, f"--target={target.name}", "-w"]
+            run([*rtlcc, "-Os", "-E", source, "-o", text])
+            sizes, seconds = [], []
+            for level in ("-Os", "-Oz"):
+                seconds.append(harness.least_seconds([*rtlcc, level, "-S", text, "-o", assembly], 3))
+                run([*rtlcc, "-c", assembly, "-o", binary])
+                listing = run([target.tool("readelf"), "-sW", binary]).output.decode()
+                symbols = [line.split() for line in listing.splitlines() if " FUNC " in line]
+                sizes.append({words[7]: int(words[2], 0) for words in symbols})
+        changes = [sizes[1][name] - usual for name, usual in sizes[0].items()]
+        ratio = sum(sizes[1].values()) / sum(sizes[0].values())
+        counts = [len(changes), sum(c < 0 for c in changes), sum(c > 0 for c in changes)]
+        return [ratio, seconds[1] / seconds[0], *counts]
+
+    def smallest(self) -> str:
+        rows = []
+        for target in TARGETS.values():
+            size, time, *counts = zip(*(self.compare_levels(target, s) for s in HELD_OUT))
+            ratios = [f"{geometric_mean(size):.4f}", f"{geometric_mean(time):.2f}", f"{max(time):.2f}"]
+            rows.append([target.name, *ratios, *(str(sum(count)) for count in counts)])
+        title = "Held-out programs: -Oz against -Os, with the time of -S on preprocessed files"
+        header = ["target", "bytes", "time", "worst time", "functions", "smaller", "larger"]
+        return table(title, header, rows)
+
+    def single(self) -> str:
+        limit = self.options.max_instances
+        spaces = []
+        for source in self.sources:
+            if complete := self.complete_in(source)[1]:
+                self.explore(source, limit, *complete)
+                spaces.append(f"--space={self.space_file(source, limit, *complete)}")
+
+        def search(*more: str) -> dict[str, Any]:
+            words = ["portfolio", "train", "--generations=1", "--rounds=0", *more, *spaces]
+            return self.report(self.sources[0], *words)
+
+        marked = search()
+        found, bound = marked["simultaneous"], 1.0
+        for eighths in range(1, 9):  # Each proof is harder than the last.
+            target = 1 + (found["to_optimum"] - 1) * eighths / 8
+            exact = search(f"--target-bound={target}")["simultaneous"]
+            bound = max(bound, exact["lower_bound"])
+            if not exact["finished"] or exact["to_optimum"] < target:
+                break
+        rows = [
+            ["functions", str(marked["programs"]), "81"],
+            ["better than batch", f"{1 - found['to_batch']:.2%}", "1%"],
+            ["above the optimum", f"{found['to_optimum'] - 1:.2%}", "3.16%"],
+            ["no sequence is within", f"{bound - 1:.2%}", "2.2%"],
+            ["length", str(len(found["sequence"])), "41"],
+        ]
+        title = f"One sequence for all spaces of at most {limit:,} instances, with edge marking"
+        return table(title, ["", "rtlcc", "paper"], rows)
+
+
+def training_tables(trained: dict[str, dict[str, Any]]) -> str:
+    def matching(result: dict[str, Any]) -> str:
+        """How many evaluations in order do as well as three adaptive ones."""
+        steps = result["cross_validation"]
+        return str(next(s["evaluations"] for s in steps if s["in_order"] >= steps[2]["adaptive"]))
+
+    def above(ratio: float) -> str:
+        return f"{ratio - 1:+.2%}"
+
+    results = trained.values()
+    rows = [
+        ["functions", *(f"{r['programs']:,}" for r in results), "15,000"],
+        ["distinct reduced sequences", *(f"{r['distinct']:,}" for r in results), "10,044"],
+        ["sequences in the matrix", *(str(r["candidates"]) for r in results), "10,044"],
+    ]
+    paper = {"bst": "+3.2%", "lim 1.03": "+2.5%", "sum": "+3.2%", "geo": "+2.7%", "cap": "+5.0%"}
+    for name, theirs in paper.items():
+        winners = [next(w for w in r["winners"] if w["criterion"] == name) for r in results]
+        rows.append([f"{name}: total", *(above(w["total_to_baseline"]) for w in winners), theirs])
+    rows += [
+        ["the winners combined: mean", *(above(r["winners_combined"]) for r in results), "+1.6%"],
+        ["cover set within 1.03", *(str(len(r["cover"])) for r in results), "11"],
+        ["in order, to match 3 adaptive", *map(matching, results), "5"],
+    ]
+    title = "Training, against -O2 and -Os; the papers' figures are against LLVM's -Oz and -O3"
+    steps = [
+        [str(step[0]["evaluations"]), *(f"{s[k]:.4f}" for s in step for k in ("in_order", "adaptive"))]
+        for step in zip(*(r["cross_validation"] for r in results))
+    ]
+    header = [f"{goal}, {order}" for goal in trained for order in ("in order", "adaptive")]
+    validation = table("Speed-up in two-fold cross-validation", ["evaluations", *header], steps)
+    return table(title, ["", *trained, "papers"], rows) + "\n" + validation
+
+
+def main() -> int:
+    parts = ["training", "evaluations", "smallest", "single"]
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("--part", action="append", choices=["ship", *parts])
+    add("programs", nargs="*", default=["programs"], help="whose spaces single searches")
+    add("--max-instances", type=int, default=100_000, help="of such a space")
+    add("--jobs", type=int)
+    add("--rtlcc", type=Path, default=harness.BUILD / "rtlcc")
+    options = parser.parse_args()
+    study = Portfolios(options)
+    study.folder.mkdir(parents=True, exist_ok=True)
+    sections = []
+    for part in options.part or parts:
+        sections.append(getattr(study, part)())
+        print(sections[-1], flush=True)
+    (study.folder / "portfolios.md").write_text("\n".join(sections))
+    return 0
+
+
+if __name__ == "__main__":
+    harness.run_script(main)

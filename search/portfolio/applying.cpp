@@ -1,0 +1,47 @@
+// See search/portfolio/applying.h.
+#include "search/portfolio/applying.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "search/portfolio/adaptive.h"
+#include "search/tuner.h"
+
+namespace rtlcc::search {
+namespace {
+
+void record(Findings& findings, const std::string& sequence, Cost cost) {
+  ++findings.evaluations;
+  if (cost < findings.cost()) findings.convergence.push_back({findings.evaluations, cost});
+  const auto place = std::ranges::lower_bound(findings.candidates, cost, {}, &Candidate::cost);
+  if (cost != kNoCost && (place == findings.candidates.end() || place->cost != cost))
+    findings.candidates.insert(place, {0, sequence, cost});
+}
+
+}  // namespace
+
+Tuning apply_portfolio(const Project& project, const Matrix& portfolio,
+                       const TuneSettings& settings, const Voice& voice) {
+  const Tuner tuner(project, settings, voice);
+  std::vector<TunedFunction> functions = tuner.list_functions();
+  std::vector<AdaptiveOrder> orders(functions.size(), AdaptiveOrder(portfolio));
+  const std::size_t tries = std::min(settings.search.budget, portfolio.sequences.size());
+  for (std::size_t round = 1; round <= tries; ++round) {
+    voice.progress(fmt::format("try {} of {}", round, tries));
+    std::vector<TunedFunction> tried = functions;
+    for (std::size_t i = 0; i < tried.size(); ++i)
+      tried[i].recipe.sequence = portfolio.sequences[orders[i].current()];
+    const std::optional<Trial> trial = tuner.try_recipes(tried);
+    for (std::size_t i = 0; i < tried.size(); ++i) {
+      const Cost cost = trial ? trial->cost_of(tried[i]) : kNoCost;
+      record(functions[i].findings, tried[i].recipe.sequence, cost);
+      orders[i].advance(functions[i].baseline / cost);
+      if (orders[i].is_done()) functions[i].findings.ending = Ending::Strategy;
+      functions[i].runs += settings.metric != sim::Metric::Bytes;
+    }
+  }
+  return tuner.conclude(std::move(functions));
+}
+
+}  // namespace rtlcc::search

@@ -1,0 +1,15 @@
+// Trying a portfolio on a program. Every function takes its next sequence at once, so each try is
+// one build and one run of the whole program.
+#pragma once
+
+#include "search/portfolio/matrix.h"
+#include "search/tune.h"
+
+namespace rtlcc::search {
+
+// As `tune`, with at most `settings.search.budget` of the portfolio's sequences for each function,
+// in its own adaptive order.
+Tuning apply_portfolio(const Project& project, const Matrix& portfolio,
+                       const TuneSettings& settings, const Voice& voice);
+
+}  // namespace rtlcc::search

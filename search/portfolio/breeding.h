@@ -1,0 +1,44 @@
+// Random variation of sequences, and da Silva's genetic search for one program's best.
+#pragma once
+
+#include <random>
+#include <span>
+
+#include "search/space.h"
+
+namespace rtlcc::search {
+
+class Breeder {
+ public:
+  Breeder(std::size_t phases, std::uint64_t seed) : phases_(phases), random_(seed) {}
+
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  double uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }  // From 0, below 1.
+
+  Sequence random_sequence(std::size_t length);
+  // The start of one and the end of the other, cut at the same fraction of their lengths.
+  Sequence cross(const Sequence& head, const Sequence& tail);
+  // Replaces, inserts, removes or moves one phase, or repeats a few neighbours elsewhere.
+  void edit(Sequence& sequence);
+
+ private:
+  PhaseIndex random_phase() { return static_cast<PhaseIndex>(below(phases_)); }
+
+  std::size_t phases_;
+  std::mt19937_64 random_;
+};
+
+struct GeneticSettings {  // The defaults are the paper's.
+  std::size_t population = 100;
+  std::size_t generations = 50;
+  std::size_t length = 100;  // Of a random sequence.
+};
+
+Cost cost_of(Space& space, const Sequence& sequence);  // kNoCost if it fails.
+
+// The cheapest sequence found, with its dormant phases. The first generation is random or, if there
+// are `known` sequences, made of those and their mutants.
+Sequence evolve_sequence(Space& space, std::span<const Sequence> known,
+                         const GeneticSettings& settings, std::uint64_t seed);
+
+}  // namespace rtlcc::search

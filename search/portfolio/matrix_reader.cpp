@@ -1,0 +1,280 @@
+// Reads a matrix from CSV. The header row shows the separator, and the numbers together show their
+// decimal mark. Whatever could be read in two ways is refused.
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "rtl/error.h"
+#include "search/portfolio/matrix.h"
+
+namespace rtlcc::search {
+namespace {
+
+constexpr std::size_t kLastHeaderLine = 100;  // Titles may come before the header.
+
+struct Record {
+  std::size_t line = 0;
+  std::vector<std::string> cells;  // Without the blanks around them.
+};
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {" ", "\t", "\u00a0"}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+bool is_word(std::string_view cell, std::string_view lower_case) {
+  return std::ranges::equal(cell, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
+}
+
+// Visits the records that hold anything, for as long as `visit` returns true.
+void for_each_record(std::string_view text, char separator,
+                     const std::function<bool(const Record&)>& visit) {
+  csv_parser parser{};
+  csv_init(&parser, CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  csv_set_space_func(&parser, [](unsigned char c) { return int{c == ' '}; });
+  struct Pending {
+    Record record;
+    bool is_whole = false;
+  } pending;
+  const auto add_cell = [](void* cell, std::size_t size, void* data) {
+    static_cast<Pending*>(data)->record.cells.emplace_back(
+        trimmed({static_cast<const char*>(cell), size}));
+  };
+  const auto end_record = [](int, void* data) { static_cast<Pending*>(data)->is_whole = true; };
+
+  // One line at a time, so that at most one record ends in each step.
+  for (std::size_t line = 1; !text.empty(); ++line) {
+    if (pending.record.line == 0) pending.record.line = line;
+    std::size_t size = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
+    size += text.substr(size - 1).starts_with("\r\n");
+    csv_parse(&parser, text.data(), size, add_cell, end_record, &pending);
+    text.remove_prefix(size);
+    if (text.empty()) csv_fini(&parser, add_cell, end_record, &pending);
+    if (!pending.is_whole) continue;
+    const bool is_blank = std::ranges::all_of(pending.record.cells, &std::string::empty);
+    if (!is_blank && !visit(pending.record)) return;
+    pending = {};
+  }
+}
+
+// Takes off the apostrophe that keeps a spreadsheet from reading a name as a formula.
+std::string name_in(const std::string& cell) {
+  return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
+}
+
+bool means_failure(std::string_view cell) {
+  static constexpr std::string_view kWords[] = {"", "na", "n/a", "#n/a", "nan", "null", "inf"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return is_word(cell, word); });
+}
+
+// The number's whole part may be in groups of three digits, with the other mark, a space or an
+// apostrophe between them.
+std::optional<Cost> number_in(std::string_view cell, char decimal_mark) {
+  const auto take_digits = [&] {
+    const std::string_view digits = cell.substr(0, cell.find_first_not_of("0123456789"));
+    cell.remove_prefix(digits.size());
+    return digits;
+  };
+  if (cell.starts_with('+')) cell.remove_prefix(1);
+  std::string plain(take_digits());
+  if (!plain.empty() && plain.size() <= 3 && plain[0] != '0') {
+    const char* const other_mark = decimal_mark == '.' ? "," : ".";
+    for (const std::string_view gap : {other_mark, " ", "'", "\u00a0", "\u202f", "\u2019"}) {
+      while (cell.starts_with(gap)) {
+        cell.remove_prefix(gap.size());
+        const std::string_view group = take_digits();
+        if (group.size() != 3) return std::nullopt;
+        plain += group;
+      }
+    }
+  }
+  if (cell.starts_with(decimal_mark)) {
+    cell.remove_prefix(1);
+    plain += '.';
+    plain += take_digits();
+  }
+  if (!cell.empty() && cell[0] != 'e' && cell[0] != 'E') return std::nullopt;
+  plain += cell;
+  Cost cost = 0;
+  const auto [stop, error] = std::from_chars(plain.data(), plain.data() + plain.size(), cost);
+  if (error != std::errc() || stop != plain.data() + plain.size()) return std::nullopt;
+  return cost;
+}
+
+class MatrixReader {
+ public:
+  MatrixReader(std::string_view text, std::string_view path) : text_(text), path_(path) {
+    if (text_.starts_with("\ufeff")) text_.remove_prefix(3);
+    if (text_.find('\0') != std::string_view::npos) {
+      throw InputError(fmt::format(
+          "{} is not UTF-8 text, but perhaps UTF-16 or a workbook: save it as CSV in UTF-8", path));
+    }
+    find_header();
+    read_header();
+  }
+
+  Matrix read(char decimal_mark) {
+    if (decimal_mark == 0) decimal_mark = find_decimal_mark();
+    std::map<std::string, std::size_t> lines;
+    for_each_row([&](const Record& record) {
+      const Matrix::Row& row = matrix_.rows.emplace_back(row_of(record, decimal_mark));
+      if (const auto [first, is_new] = lines.try_emplace(row.program, record.line); !is_new)
+        fail(record, fmt::format("the program '{}' is on line {} too", row.program, first->second));
+    });
+    if (matrix_.rows.empty()) fail(header_, "there are no programs below the header");
+    refuse_total(lines.at(matrix_.rows.back().program));
+    return std::move(matrix_);
+  }
+
+ private:
+  [[noreturn]] void fail(const Record& at, std::string_view message) const {
+    throw InputError(fmt::format("{}:{}: {}", path_, at.line, message));
+  }
+
+  static std::size_t position_of(const Record& record, std::string_view word) {
+    const auto is_it = [&](const std::string& cell) { return is_word(cell, word); };
+    return std::ranges::find_if(record.cells, is_it) - record.cells.begin();
+  }
+
+  void find_header() {
+    for (const char separator : {',', ';', '\t', '|'}) {
+      for_each_record(text_, separator, [&](const Record& record) {
+        program_ = position_of(record, "program");
+        baseline_ = position_of(record, "baseline");
+        if (std::max(program_, baseline_) < record.cells.size()) header_ = record;
+        return header_.cells.empty() && record.line < kLastHeaderLine;
+      });
+      separator_ = separator;
+      if (!header_.cells.empty()) return;
+    }
+    throw InputError(fmt::format(
+        "{} has no header row: it must name the columns program and baseline, and then one "
+        "sequence a column, with commas, semicolons or tabs between them",
+        path_));
+  }
+
+  void read_header() {
+    std::set<std::string> names;
+    for (std::size_t at = 0; at < header_.cells.size(); ++at) {
+      const std::string name = name_in(header_.cells[at]);
+      if (name.empty()) continue;
+      if (!names.insert(name).second)
+        fail(header_, fmt::format("two columns are named '{}'", name));
+      if (at == program_ || at == baseline_) continue;
+      matrix_.sequences.push_back(name);
+      positions_.push_back(at);
+    }
+    if (positions_.empty()) fail(header_, "the header names no sequence");
+  }
+
+  // Files that were joined repeat their header.
+  void for_each_row(const std::function<void(const Record&)>& visit) const {
+    for_each_record(text_, separator_, [&](const Record& record) {
+      if (record.line <= header_.line || record.cells == header_.cells) return true;
+      if (record.cells[0].starts_with('#') && record.cells.size() < header_.cells.size())
+        return true;
+      check_shape(record);
+      visit(record);
+      return true;
+    });
+  }
+
+  void check_shape(const Record& record) const {
+    const std::size_t needed = std::max({program_, baseline_, positions_.back()}) + 1;
+    if (record.cells.size() < needed) {
+      fail(record, fmt::format("the row has {} cell(s), and the header {}; a sequence that failed "
+                               "needs an empty cell, and a quotation mark its partner",
+                               record.cells.size(), needed));
+    }
+    for (std::size_t at = 0; at < record.cells.size(); ++at) {
+      if (record.cells[at].empty() || (at < needed && !header_.cells[at].empty())) continue;
+      fail(record, fmt::format("'{}' is in column {}, which has no name; a cell that holds a '{}' "
+                               "needs quotation marks",
+                               record.cells[at], at + 1, separator_));
+    }
+  }
+
+  char find_decimal_mark() const {
+    std::optional<char> mark;
+    Record doubtful;  // The first number that either mark would read, each in its own way.
+    bool has_others = false;
+    for_each_row([&](const Record& record) {
+      for (std::size_t at = 0; at < record.cells.size() && !mark; ++at) {
+        const std::string& cell = record.cells[at];
+        if (at == program_ || means_failure(cell)) continue;
+        const std::optional<Cost> point = number_in(cell, '.'), comma = number_in(cell, ',');
+        if (point == comma) {
+          has_others = true;
+        } else if (!point || !comma || (separator_ == ',' && point < comma)) {
+          mark = point ? '.' : ',';
+        } else if (doubtful.cells.empty()) {
+          doubtful = {record.line, {cell}};
+        }
+      }
+    });
+    // If all are doubtful, the readings differ only in their unit.
+    if (mark || doubtful.cells.empty() || !has_others) return mark.value_or('.');
+    fail(doubtful, fmt::format("'{}' may have three decimals or be in thousands: give "
+                               "--decimal point or --decimal comma",
+                               doubtful.cells[0]));
+  }
+
+  Matrix::Row row_of(const Record& record, char decimal_mark) const {
+    const auto cost_at = [&](std::size_t at) {
+      const std::string& cell = record.cells[at];
+      if (means_failure(cell)) return kNoCost;
+      if (const std::optional<Cost> cost = number_in(cell, decimal_mark); cost > 0) return *cost;
+      fail(record, fmt::format("'{}' under '{}' is not a cost: a cell holds a number above 0, here "
+                               "with '{}' as its decimal mark, or nothing if the sequence failed",
+                               cell, header_.cells[at], decimal_mark));
+    };
+    Matrix::Row row{name_in(record.cells[program_]), cost_at(baseline_)};
+    if (row.program.empty()) fail(record, "the row names no program");
+    if (row.baseline == kNoCost) fail(record, fmt::format("'{}' has no baseline", row.program));
+    for (const std::size_t at : positions_) row.costs.push_back(cost_at(at));
+    return row;
+  }
+
+  // A row of totals would count as one more program, and the largest. A program may be called that.
+  void refuse_total(std::size_t line) const {
+    const Matrix::Row& last = matrix_.rows.back();
+    if (!is_word(last.program, "total") && !is_word(last.program, "sum")) return;
+    Cost above = -last.baseline;
+    for (const Matrix::Row& row : matrix_.rows) above += row.baseline;
+    if (std::abs(above - last.baseline) <= 1e-3 * above)
+      fail({line}, fmt::format("'{}' adds up the rows above it: remove it", last.program));
+  }
+
+  std::string_view text_;
+  std::string_view path_;
+  char separator_ = ',';
+  Record header_;
+  std::size_t program_ = 0;
+  std::size_t baseline_ = 0;
+  std::vector<std::size_t> positions_;  // In a record, by column.
+  Matrix matrix_;
+};
+
+}  // namespace
+
+Matrix parse_matrix(std::string_view text, std::string_view path, char decimal_mark) {
+  return MatrixReader(text, path).read(decimal_mark);
+}
+
+}  // namespace rtlcc::search

@@ -1,0 +1,47 @@
+// Work is counted, never timed, so that a compilation always gives the same code.
+#include "search/portfolio/smallest.h"
+
+#include "search/live_space.h"
+#include "search/portfolio/portfolio.h"
+
+namespace rtlcc::search {
+namespace {
+
+constexpr double kFinishingWork = 12;  // The compulsory steps and measuring, in attempted phases.
+constexpr double kAllowance = 2;       // No sequence is begun beyond this multiple of the first.
+
+}  // namespace
+
+Smallest smallest_of(const rtl::Function& fn, const opt::Recipe& recipe) {
+  const std::vector<std::string>& others = shipped_sequences(opt::Goal::Size);
+  Smallest smallest;
+  Cost least = kNoCost;
+  double finishings = 0;
+  const auto measure = [&](const rtl::Function& instance, const Provenance& sequence) {
+    ++finishings;
+    rtl::Function code = instance;
+    opt::finish(code, recipe.options);
+    const auto bytes = static_cast<Cost>(fn.target().backend().measure(code).bytes);
+    if (bytes < least) {
+      least = bytes;
+      smallest = {sequence(), std::move(code)};
+    }
+    return bytes;
+  };
+  std::string letters = letters_in(recipe.sequence);
+  for (const std::string& sequence : others) letters = letters_in(sequence, letters);
+  LiveSpace space({fn, recipe.options, letters, Identity::Exact, measure});
+  const auto work = [&] {
+    return static_cast<double>(space.attempts()) + kFinishingWork * finishings;
+  };
+
+  space.cost(follow(space, recipe.sequence).end);
+  const double limit = kAllowance * work();
+  for (const std::string& sequence : others) {
+    if (work() > limit) break;
+    space.cost(follow(space, sequence).end);
+  }
+  return smallest;
+}
+
+}  // namespace rtlcc::search

@@ -1,0 +1,17 @@
+// -Oz: a function gets the smallest result of several sequences (da Silva 4.4).
+#pragma once
+
+#include "opt/pipeline.h"
+
+namespace rtlcc::search {
+
+struct Smallest {
+  std::string sequence;  // Its active phases.
+  rtl::Function code;    // Finished.
+};
+
+// Tries the recipe's own sequence, which wins ties, and then the shipped size portfolio in order,
+// for as long as a fixed multiple of the first one's work allows. What they share is done once.
+Smallest smallest_of(const rtl::Function& fn, const opt::Recipe& recipe);
+
+}  // namespace rtlcc::search

@@ -1,0 +1,230 @@
+// Every step that compiles is a batch of tasks, one for each program; what lies between is light.
+//
+// A reduced sequence has lost every phase that its own program did not need, so it seldom suits
+// another. The rounds therefore start from the sequences before reduction.
+#include "search/portfolio/training.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <sstream>
+
+#include "rtl/error.h"
+#include "search/portfolio/selection.h"
+#include "search/recipe_text.h"
+
+namespace rtlcc::search {
+namespace {
+
+constexpr std::size_t kBrood = 4;      // Newcomers in a round, for each member of the team.
+constexpr std::size_t kTeamsKept = 4;  // Of the last rounds, for the matrix.
+
+// What one program's search found.
+struct Finding {
+  const Trainee* trainee = nullptr;
+  Cost baseline = 0;
+  Cost cost = kNoCost;
+  Sequence whole;
+  Sequence reduced;
+};
+
+Sequence sequence_in(std::span<const Cost> numbers) { return {numbers.begin(), numbers.end()}; }
+
+class DistinctSequences {
+ public:
+  void add(const Sequence& sequence) {
+    if (!sequence.empty() && seen_.insert(sequence).second) list_.push_back(sequence);
+  }
+  void add(std::span<const Sequence> sequences) {
+    for (const Sequence& sequence : sequences) add(sequence);
+  }
+  const std::vector<Sequence>& list() const { return list_; }
+
+ private:
+  std::set<Sequence> seen_;
+  std::vector<Sequence> list_;
+};
+
+class Trainer {
+ public:
+  Trainer(const TrainingSet& set, const TrainingSettings& settings, Scheduler& scheduler)
+      : set_(set),
+        settings_(settings),
+        scheduler_(scheduler),
+        breeder_(set.phases.size(), settings.seed) {}
+
+  Training run() {
+    search();
+    DistinctSequences reduced, columns;
+    for (const Finding* finding : by_promise()) reduced.add(finding->reduced);
+    const std::size_t distinct = reduced.list().size();
+    columns.add(set_.known);
+    columns.add(std::span(reduced.list()).first(std::min(distinct, settings_.most_sequences)));
+    columns.add(breed());
+    if (columns.list().empty()) throw InputError("no search found a sequence that works");
+    return {matrix_of("matrix", columns.list(), everyone()), columns.list(), distinct};
+  }
+
+ private:
+  // The baseline, the cost found, the length of its sequence, that sequence, and the reduced one.
+  std::string search_one(const Trainee& trainee) const {
+    const auto [space, baseline] = trainee.open(Purpose::Search);
+    if (!space || baseline == 0 || baseline == kNoCost) return "";
+    const std::uint64_t seed = settings_.seed + std::stoull(fingerprint(trainee.name), nullptr, 16);
+    const Sequence whole = evolve_sequence(*space, set_.known, settings_.genetic, seed);
+    const Cost cost = cost_of(*space, whole);
+    if (cost == kNoCost) return to_words({baseline, cost, 0});
+    const auto is_no_worse = [&](State state) { return space->cost(state) <= cost; };
+    const Sequence reduced = reduce(*space, walk(*space, whole), is_no_worse).phases;
+    std::vector<Cost> numbers = {baseline, cost, static_cast<Cost>(whole.size())};
+    numbers.insert(numbers.end(), whole.begin(), whole.end());
+    numbers.insert(numbers.end(), reduced.begin(), reduced.end());
+    return to_words(numbers);
+  }
+
+  void search() {
+    std::vector<Task> tasks;
+    for (const Trainee& trainee : set_.trainees)
+      tasks.push_back({trainee.name, [&] { return search_one(trainee); }});
+    const GeneticSettings& genetic = settings_.genetic;
+    const std::string given = fmt::format("{} {} {} {}", genetic.population, genetic.generations,
+                                          genetic.length, settings_.seed);
+    const std::vector<std::string> results =
+        scheduler_.run(key_for("search", given, set_.known), tasks);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const std::vector<Cost> numbers = from_words(results[i]);
+      if (numbers.empty()) continue;
+      const std::span<const Cost> genes = std::span(numbers).subspan(3);
+      const auto length = static_cast<std::size_t>(numbers[2]);
+      findings_.push_back({&set_.trainees[i], numbers[0], numbers[1],
+                           sequence_in(genes.first(length)), sequence_in(genes.subspan(length))});
+    }
+    if (findings_.empty()) throw InputError("there is nothing to train on: no program has a cost");
+  }
+
+  std::vector<const Finding*> everyone() const {
+    std::vector<const Finding*> all;
+    for (const Finding& finding : findings_) all.push_back(&finding);
+    return all;
+  }
+
+  // The largest gains first; then the costliest programs, whose sequences keep the most phases.
+  std::vector<const Finding*> by_promise() const {
+    std::vector<const Finding*> sorted = everyone();
+    std::ranges::stable_sort(sorted, std::greater(), [](const Finding* f) {
+      return std::pair(std::max(0.0, f->baseline - f->cost), f->baseline);
+    });
+    return sorted;
+  }
+
+  // A program's chance is in proportion to its cost.
+  std::vector<const Finding*> draw_sample() {
+    std::vector<double> waits;
+    for (const Finding& finding : findings_)
+      waits.push_back(-std::log1p(-breeder_.uniform()) / finding.baseline);
+    std::vector<const Finding*> sample = everyone();
+    std::ranges::stable_sort(sample, {},
+                             [&](const Finding* f) { return waits[f - &findings_[0]]; });
+    sample.resize(std::min(sample.size(), settings_.sample));
+    return sample;
+  }
+
+  // In each round the team competes with its own variations and with the searches' winners.
+  std::vector<Sequence> breed() {
+    const std::vector<const Finding*> winners = by_promise();
+    std::vector<Sequence> team = set_.known, kept;
+    std::size_t entered = 0;
+    for (std::size_t round = 1; round <= settings_.rounds; ++round) {
+      DistinctSequences entrants;
+      entrants.add(team);
+      for (std::size_t i = 0; i < kBrood * settings_.team; ++i) {
+        const bool is_fresh =
+            team.empty() || round == 1 || (i % 8 == 0 && entered < winners.size());
+        entrants.add(is_fresh ? winners[entered++ % winners.size()]->whole : variation_of(team));
+      }
+      if (entrants.list().empty()) break;
+      std::vector<Sequence> columns = entrants.list();
+      std::ranges::stable_sort(columns, {}, &Sequence::size);  // A tie goes to the shorter.
+      const Matrix matrix = matrix_of(fmt::format("round {}", round), columns, draw_sample());
+      team.clear();
+      for (const Column column :
+           select(matrix, {Criterion::Geo, 1, /*beside_baseline=*/true}, settings_.team)) {
+        team.push_back(columns[column]);
+      }
+      if (round + kTeamsKept > settings_.rounds)
+        kept.insert(kept.begin(), team.begin(), team.end());
+    }
+    return kept;
+  }
+
+  // The first members matter most, and are varied most.
+  Sequence variation_of(std::span<const Sequence> team) {
+    Sequence child = team[breeder_.below(1 + breeder_.below(team.size()))];
+    if (breeder_.below(4) == 0) return breeder_.cross(child, team[breeder_.below(team.size())]);
+    do breeder_.edit(child);
+    while (breeder_.below(2) == 0);
+    return child;
+  }
+
+  Matrix matrix_of(std::string_view step, std::span<const Sequence> sequences,
+                   std::span<const Finding* const> programs) const {
+    std::vector<Task> tasks;
+    for (const Finding* program : programs) {
+      tasks.push_back({program->trainee->name, [=] {
+                         const std::unique_ptr<Space> space =
+                             program->trainee->open(Purpose::Matrix).space;
+                         std::vector<Cost> costs;
+                         for (const Sequence& sequence : sequences)
+                           costs.push_back(space ? cost_of(*space, sequence) : kNoCost);
+                         return to_words(costs);
+                       }});
+    }
+    const std::vector<std::string> results = scheduler_.run(key_for(step, "", sequences), tasks);
+    Matrix matrix;
+    for (const Sequence& sequence : sequences) matrix.sequences.push_back(set_.name_of(sequence));
+    for (std::size_t i = 0; i < programs.size(); ++i)
+      matrix.rows.push_back({tasks[i].name, programs[i]->baseline, from_words(results[i])});
+    return matrix;
+  }
+
+  std::string key_for(std::string_view step, std::string_view given,
+                      std::span<const Sequence> sequences) const {
+    std::string text = fmt::format("{}\n{}\n{}", set_.key, fmt::join(set_.phases, "\n"), given);
+    for (const Sequence& sequence : sequences)
+      text += fmt::format("\n{}", fmt::join(sequence, " "));
+    return fmt::format("{} {}", step, fingerprint(text));
+  }
+
+  const TrainingSet& set_;
+  const TrainingSettings& settings_;
+  Scheduler& scheduler_;
+  Breeder breeder_;
+  std::vector<Finding> findings_;  // Of the programs that take part, in their order.
+};
+
+}  // namespace
+
+std::string TrainingSet::name_of(const Sequence& sequence) const {
+  std::string name;
+  for (const PhaseIndex phase : sequence) name += (name.empty() ? "" : separator) + phases[phase];
+  return name;
+}
+
+std::string to_words(const std::vector<Cost>& numbers) {
+  return fmt::format("{}", fmt::join(numbers, " "));
+}
+
+std::vector<Cost> from_words(const std::string& text) {
+  std::istringstream words(text);
+  std::vector<Cost> numbers;
+  for (std::string word; words >> word;) numbers.push_back(std::stod(word));
+  return numbers;
+}
+
+Training train(const TrainingSet& set, const TrainingSettings& settings, Scheduler& scheduler) {
+  return Trainer(set, settings, scheduler).run();
+}
+
+}  // namespace rtlcc::search
