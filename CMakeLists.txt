@@ -15,12 +15,11 @@ option(RTLCC_TESTS "Build the tests" ON)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 include(cmake/libraries.cmake)
 
-foreach(folder rtl frontend opt targets sim search driver benchmarks)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder rtl frontend opt targets sim search driver benchmarks packaging)
+  add_subdirectory(${folder})
 endforeach()
 
 if(RTLCC_TESTS)

@@ -3,6 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 TARGET ?= arm
 SECONDS ?= 600
+PREFIX ?= /usr/local
 ARGS ?=
 
 RTLCC := $(BUILD)/rtlcc
@@ -10,6 +11,7 @@ CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --j
 DEMO := benchmarks/programs/dijkstra.c
 
 .PHONY: all configure test-packages test demo bench study portfolios fuzz orders fuzz-parsers clean
+.PHONY: install package test-install test-pages
 .NOTPARALLEL:
 
 all: configure
@@ -21,6 +23,13 @@ configure:
 	    $$(command -v ninja > /dev/null && echo -G Ninja) \
 	    $$(command -v ccache > /dev/null && echo -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@tools/install-packages package
+	cpack --config $(BUILD)/CPackConfig.cmake
+
 test-packages:
 	@tools/install-packages test
 
@@ -28,9 +37,17 @@ test: test-packages configure
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(ARGS)
 
+test-install: test-packages
+	tests/end_to_end/check_install.py $(ARGS)
+
+test-pages: all
+	@tools/install-packages browser
+	RTLCC=$(RTLCC) tests/end_to_end/check_pages.py $(ARGS)
+
 demo: all
-	$(RTLCC) run -phases=bskhc --blocks $(DEMO)
-	$(RTLCC) tune -o $(BUILD)/demo.toml $(DEMO)
+	$(RTLCC) run -phases=bskhc --blocks --json $(BUILD)/demo-run.json $(DEMO)
+	$(RTLCC) tune -o $(BUILD)/demo.toml --json $(BUILD)/demo-tune.json $(DEMO)
+	$(RTLCC) report -o $(BUILD)/demo.html $(BUILD)/demo-run.json $(BUILD)/demo-tune.json
 
 bench: test-packages all
 	benchmarks/bench.py $(ARGS)

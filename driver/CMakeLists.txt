@@ -7,4 +7,3 @@ set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS
 add_executable(rtlcc main.cpp)
 target_link_libraries(rtlcc PRIVATE rtlcc_driver)
 set_target_properties(rtlcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS rtlcc)

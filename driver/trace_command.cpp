@@ -5,6 +5,7 @@
 #include "driver/trace.h"
 #include "driver/workspace.h"
 #include "rtl/text.h"
+#include "search/portfolio/smallest.h"
 #include "search/project.h"
 
 namespace rtlcc::driver {
@@ -26,18 +27,21 @@ struct Trace {
   std::vector<WovenLine> lines;
 };
 
-Trace trace_of(const rtl::Module& module, const rtl::Definition& definition,
-               const opt::Recipe& recipe, bool verify) {
+Trace trace_of(const rtl::Module& module, const rtl::Definition& definition, opt::Recipe recipe,
+               const CompileOptions& options) {
   rtl::Function fn = definition.body;
+  const bool is_finished = fn.properties().stage == rtl::Stage::Finished;
+  if (options.size_portfolio && !recipe.sequence.empty() && !is_finished)
+    recipe.sequence = search::smallest_of(fn, recipe).sequence;
   Trace trace{std::string(fn.name()), search::file_of(module), recipe, fn.insns().size()};
   weave(trace.lines, rtl::to_text(fn), 0);
-  if (fn.properties().stage == rtl::Stage::Finished) return trace;
+  if (is_finished) return trace;
   const auto record = [&](char letter, std::string_view name, const rtl::Function* before,
                           const rtl::Function& after) {
     trace.steps.push_back({letter, std::string(name), before != nullptr, after.insns().size()});
     if (before) weave(trace.lines, rtl::to_text(after), trace.steps.size());
   };
-  const opt::Observer observer{verify, record};
+  const opt::Observer observer{options.verify, record};
   trace.active = opt::apply_sequence(fn, recipe.sequence, recipe.options, observer);
   opt::finish(fn, recipe.options, opt::Scheduling::Run, observer);
   return trace;
@@ -93,8 +97,7 @@ int trace_command(std::span<const std::string> arguments) {
   for (const sim::FunctionId id : search::select_functions(modules, functions)) {
     const rtl::Module& module = modules[id.module];
     const rtl::Definition& definition = module.functions[id.function];
-    traces.push_back(
-        trace_of(module, definition, recipes(module, definition), options->compile.verify));
+    traces.push_back(trace_of(module, definition, recipes(module, definition), options->compile));
   }
   print_table(traces);
   if (options->json.empty()) return 0;

@@ -133,7 +133,7 @@ class Lexer {
     append_string(file, text_.substr(rest.front().at, rest.front().length), 1, start, diagnostics_);
     if (tokens_.empty() && !seen_marker_) diagnostics_.rename_main_file(file);
     seen_marker_ = true;
-    if (!file.starts_with('<') || file == "<stdin>")
+    if (!file.starts_with('<') || !file.ends_with('>') || file == "<stdin>")
       line_.file = diagnostics_.add_file(file, start);
     line_.in_system_header =
         std::ranges::any_of(rest, [&](const Token& flag) { return text_[flag.at] == '3'; });

@@ -75,7 +75,7 @@ Markup costs(Page& page, const Value& function, const std::string& unit) {
   const Value distribution = function["distribution"];
   if (!distribution.known()) return {};
   Histogram histogram = histogram_of(distribution, {unit, Spacing::Whole});
-  histogram.start = distribution["least"].number();
+  histogram.start = distribution["least"].number() - 0.5;  // Costs are whole numbers.
   histogram.width = distribution["width"].number();
   for (const auto& [name, cost] :
        {std::pair("best", function["best"]["cost"]), std::pair("batch", function["batch_cost"])}) {

@@ -1,0 +1,45 @@
+# What is installed besides the libraries and their headers, and the Debian package of it all.
+include(CMakePackageConfigHelpers)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+install(TARGETS rtlcc EXPORT rtlcc-targets)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rtlcc)
+write_basic_package_version_file(rtlcc-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT rtlcc-targets NAMESPACE rtlcc:: DESTINATION ${package_folder})
+install(FILES rtlcc-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/rtlcc-config-version.cmake
+        DESTINATION ${package_folder})
+
+# The page is made while installing, so that building the program alone is enough.
+set(man_page ${CMAKE_CURRENT_BINARY_DIR}/rtlcc.1)
+install(CODE "execute_process(
+  COMMAND [[${Python3_EXECUTABLE}]] [[${CMAKE_CURRENT_SOURCE_DIR}/make-man-page]]
+          [[$<TARGET_FILE:rtlcc>]] [[${man_page}]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES rtlcc.bash RENAME rtlcc
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY ../compilers DESTINATION ${CMAKE_INSTALL_DATADIR}/rtlcc OPTIONAL)
+install(FILES ../README.md TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC PATTERN out EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The rtlcc project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "C compiler that searches for the best order of its phases")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "rtlcc compiles C for ARM, Thumb-2 and RISC-V Linux. Its optimization phases
+run in any order, and it can enumerate or tune the orders for each function.
+The package also holds its libraries and headers.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # Adds the shared libraries to the programs named here.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
+       gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user graphviz)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS openssh-client bash-completion)
+# For clusters, for searching LLVM's passes, and for programs that link rtlcc's libraries.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client clang llvm g++ cmake libboost-graph-dev
+       libcsv-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libtbb-dev libzstd-dev)
+include(CPack)

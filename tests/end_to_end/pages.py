@@ -1,0 +1,78 @@
+"""What the checks of reports share: a small result of each kind, and a reader of pages."""
+
+import json
+from html.parser import HTMLParser
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+
+import support
+from trials import ROOT
+
+PRIMES = ROOT / "examples/primes.c"
+# Text that would be markup to HTML, SVG or Graphviz.
+AWKWARD = "<b id=x>&amp;\"'{a|b}\\n"
+SMALL = "int twice(int x) { return x + x; }\nint main(void) { return twice(0); }\n"
+MATRIX = "program,baseline,sk,ks,skc\na,10,9,8,10\nb,10,7,10,9\nc,10,11,9,6\n"
+
+COMMANDS = {
+    "run": ["run", "-O2", PRIMES, "--", "100"],
+    "trace": ["trace", "-phases=bskhc", "--function=digit_sum", PRIMES],
+    "explore": ["explore", "-o", "small.space", "small.c"],
+    "large": ["explore", "--objective=size", "--max-instances=400", PRIMES],
+    "tune": ["tune", "--objective=size", "--budget=30", PRIMES, "--", "100"],
+    "minima": ["tune", "--space=small.space", "--sample-minima=5"],
+    "train": ["portfolio", "train", "--objective=size", "--generations=1", "--rounds=1", PRIMES],
+    "select": ["portfolio", "select", "--matrix=costs.csv", "--count=2"],
+    "apply": ["portfolio", "apply", "--objective=size", PRIMES, "--", "100"],
+    "grid": ["grid", "--budget=8", "--baselines", "-DSIZE=8", ROOT / "benchmarks/kernels/mxm.c"],
+}
+
+
+class Reader(HTMLParser):
+    """Builds a tree, and requires that each element is closed in its turn."""
+
+    VOID = ("meta", "link", "input")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tree = TreeBuilder()
+
+    def handle_starttag(self, tag: str, attributes: list[tuple[str, str | None]]) -> None:
+        self.tree.start(tag, {name: value or "" for name, value in attributes})
+        if tag in self.VOID:
+            self.tree.end(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        assert self.tree.end(tag).tag == tag, f"</{tag}> is out of turn"
+
+    def handle_data(self, data: str) -> None:
+        self.tree.data(data)
+
+
+def text_of(element: Element) -> str:
+    return "".join(element.itertext())
+
+
+class PageTest(support.DirectoryTest):
+    def result(self, name: str) -> dict[str, Any]:
+        """Writes NAME.json, by the command of that name."""
+        self.write("small.c", SMALL)
+        self.write("costs.csv", MATRIX)
+        if name == "minima" and not (self.directory / "small.space").exists():
+            self.result("explore")
+        words = COMMANDS[name]
+        end = words.index("--") if "--" in words else len(words)
+        self.rtlcc(*words[:end], f"--json={name}.json", *words[end:])
+        return json.loads(self.read(f"{name}.json"))
+
+    def page(self, *arguments: str) -> Element:
+        self.rtlcc("report", *arguments)
+        reader = Reader()
+        reader.feed(self.read("report.html"))
+        return reader.tree.close()
+
+    def awkward_run(self) -> str:
+        """Writes a result whose file names and source hold markup, and gives its name."""
+        source = self.write(f"{AWKWARD}.c", f"int main(void) {{ /* </script>{AWKWARD} \1 */\r\n}}\r\n")
+        self.rtlcc("run", "--json", f"{AWKWARD}.json", source.name)
+        return f"{AWKWARD}.json"
