@@ -219,7 +219,7 @@ Drawing draw(const HeatMap& map) {
   const double left = widest(map.rows) + 40, top = 46;
   const auto columns = static_cast<double>(map.columns.size());
   const auto rows = static_cast<double>(map.rows.size());
-  const double width = std::min((std::max(kWidth - left, 300.0) - 14) / columns, 56.0);
+  const double width = std::min((std::max(kWidth - left, 300.0) - 14) / columns, 64.0);
   const double height = std::min({width, 400 / rows, 32.0});
   const double gap = std::min(width, height) > 8 ? 1 : 0;
   const double bottom = top + rows * height;
@@ -228,7 +228,7 @@ Drawing draw(const HeatMap& map) {
                   box({left - 1, top - 1}, columns * width + 1, rows * height + 1, kWhite, kFaint);
   for (std::size_t i = 0; i < map.rows.size(); i += names_apart(14, height))
     shapes += label({left - 7, top + (i + 0.5) * height}, map.rows[i], {Anchor::End});
-  const std::size_t apart = names_apart(widest(map.columns) + 6, width);
+  const std::size_t apart = names_apart(widest(map.columns), width);
   for (std::size_t i = 0; i < map.columns.size(); i += apart)
     shapes += label({left + (i + 0.5) * width, top - 11}, map.columns[i], kCentred);
 

@@ -40,7 +40,7 @@ Markup svg_of(const Drawing& drawing, std::string_view title) {
 }
 
 std::string blue_shade(double depth) {
-  return shade({{{240, 246, 251}, {94, 166, 209}, {6, 52, 105}}}, depth);
+  return shade({{{226, 237, 247}, {94, 166, 209}, {6, 52, 105}}}, depth);
 }
 
 std::string heat_shade(double heat) {

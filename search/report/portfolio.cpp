@@ -1,5 +1,5 @@
 // The sections for `rtlcc portfolio`: what a chosen set of sequences gains for how many
-// evaluations, and how unlike its members are.
+// evaluations, and how unlike the winners of the criteria are.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,33 +24,32 @@ Markup cross_validation(Page& page, const Value& result) {
   curves.marks = {{"baseline", 1}};
   if (result["oracle"].known())
     curves.marks.push_back({"best of all candidates", result["oracle"].number()});
-  return page.figure(
-      "gain", "Gain against evaluations",
-      "Geometric mean over the programs, each left out when its portfolio was chosen.",
-      draw(curves));
+  return page.figure("gain", "Gain against evaluations",
+                     "Chosen on half of the programs and tried on the others; geometric means.",
+                     draw(curves));
 }
 
-// Rows and columns are numbered, since sequences are long. The table gives their names.
 Markup diversity(Page& page, const Value& matrix) {
   const std::vector<Value> labels = matrix["labels"].items(), rows = matrix["distances"].items();
   if (labels.empty()) return {};
   if (rows.size() != labels.size()) matrix["distances"].refuse("a row for each label");
-  HeatMap map{"sequence", "sequence", "distance", {}, {}, 0, 0};
+  HeatMap map{"criterion", "criterion", "distance", {}, {}, 0, 0};
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    map.rows.push_back(std::to_string(row + 1));
+    map.rows.push_back(labels[row].text());
     const std::vector<double> distances = rows[row].numbers();
     if (distances.size() != labels.size()) rows[row].refuse("a distance for each label");
     for (std::size_t column = 0; column < distances.size(); ++column) {
       const double distance = distances[column];
       map.most = std::max(map.most, distance);
-      map.cells.push_back(
-          {row, column, distance, fmt::format("{:.2f}", distance),
-           fmt::format("{} and {}: {}", row + 1, column + 1, number_text(distance))});
+      map.cells.push_back({row, column, distance, fmt::format("{:.2f}", distance),
+                           fmt::format("{} and {}: {}", map.rows[row], labels[column].text(),
+                                       number_text(distance))});
     }
   }
   map.columns = map.rows;
   return page.figure("diversity", "Diversity",
-                     "How unlike the chosen sequences are, numbered as in the table below.",
+                     "Between the best sequences of each criterion: the Euclidean distance between "
+                     "their costs on all programs, as ratios to the best.",
                      draw(map));
 }
 
