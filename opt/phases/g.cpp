@@ -1,9 +1,12 @@
 // Loop unrolling: a short inner loop that counts its iterations gets a second copy of its body, and
 // tests the count once for both. When the count is odd, one iteration runs first, on its own.
-// What falls: the number of loops that are not marked as unrolled.
+// It waits until that test closes the loop and the body is free of clutter. Copying a body that
+// other phases have yet to clean gains nothing, and multiplies a function's instances many times
+// over. What falls: the number of loops that are not marked as unrolled.
 #include <algorithm>
 
 #include "opt/loops/trip_count.h"
+#include "rtl/liveness.h"
 #include "rtl/simplify.h"
 
 namespace rtlcc::opt {
@@ -11,7 +14,8 @@ namespace {
 
 bool is_candidate(const Function& fn, const Loop& loop) {
   constexpr std::uint32_t kLongest = 40;
-  if (!loop.innermost || loop.latches.size() != 1) return false;
+  if (!loop.innermost || loop.latches.size() != 1 || fn.control(loop.latches[0]) != Op::Branch)
+    return false;
   std::uint32_t size = 0;
   for (const Label block : loop.blocks) {
     if (fn.block(block).marks & kUnrolled) return false;
@@ -24,13 +28,34 @@ bool is_candidate(const Function& fn, const Loop& loop) {
   return true;
 }
 
+// Whether the loop still holds a dead assignment, or a copy into or out of a temporary.
+// Copies of pseudos do not count, since assignment removes them.
+bool has_clutter(const Function& fn, const Loop& loop) {
+  LiveSet live(fn);
+  for (const Label block : loop.blocks) {
+    live.start_at_end(block);
+    const auto is_temporary = [&](Expr reg) {
+      return !fn.liveness().live_out(block, reg) && !fn.liveness().live_in(block, reg);
+    };
+    for (const InsnId id : fn.block(block).insns().reversed()) {
+      const Expr rtl = fn.rtl(id);
+      if (rtl->sets_register() && !rtl->has(kSideEffect) && !live.contains(rtl->destination()))
+        return true;
+      if (fn.assigned() && rtl->is_copy() && std::ranges::any_of(rtl->operands(), is_temporary))
+        return true;
+      live.step_back(rtl);
+    }
+  }
+  return false;
+}
+
 class Unrolling {
  public:
-  Unrolling(LoopBody& body, const Induction::Test& test, Label test_block)
+  Unrolling(LoopBody& body, Label leave)
       : body_(body),
         edit_(body.edit),
-        test_(test),
-        test_block_(test_block),
+        latch_(body.loop.latches[0]),
+        leave_(leave),
         blocks_(body.loop.blocks) {
     std::ranges::sort(blocks_);
   }
@@ -45,23 +70,21 @@ class Unrolling {
       if (!parity_test) return false;
     }
     const Label header = body_.loop.header;
-    const Label latch = body_.loop.latches[0];
     const Label preheader = body_.preheader();
     const bool peels = parity_test || runs->value % 2 != 0;
     const Copy peeled = peels ? copy_body() : Copy();
     const Copy half = copy_body();
 
-    edit_.set_fallthrough(in(half, test_block_),
-                          test_.stay == header ? header : in(half, test_.stay));
+    edit_.set_fallthrough(in(half, latch_), header);
     retag_test();
-    edit_.redirect(latch, header, in(half, header));
+    edit_.redirect(latch_, header, in(half, header));
     edit_.mark(in(half, header), kUnrolled);
     // Nothing is left to repeat.
-    if (runs->is_const(2) || runs->is_const(3)) edit_.set_fallthrough(test_block_, test_.leave);
+    if (runs->is_const(2) || runs->is_const(3)) edit_.set_fallthrough(latch_, leave_);
     if (peels) {
-      edit_.redirect(in(peeled, latch), header, in(half, header));
-      if (test_.stay == header && body_.fn.targets(test_block_)[0] == header)
-        edit_.try_reverse(in(peeled, latch), test_.leave, in(half, header));
+      edit_.redirect(in(peeled, latch_), header, in(half, header));
+      if (body_.fn.targets(latch_)[0] == header)
+        edit_.try_reverse(in(peeled, latch_), leave_, in(half, header));
     }
     edit_.redirect(preheader, header, in(peels ? peeled : half, header));
     if (parity_test) {
@@ -98,22 +121,22 @@ class Unrolling {
 
   // The test now runs half as often, so the estimator must not take it for the one that it was.
   void retag_test() {
-    Insn test = body_.fn.insns(test_block_).back();
+    Insn test = body_.fn.insns(latch_).back();
     test.origin.tag += 0x2000;
-    edit_.set_exit(test_block_, test, body_.fn.targets(test_block_));
+    edit_.set_exit(latch_, test, body_.fn.targets(latch_));
   }
 
   // The new branch is told from the test that it derives from by the top bit of its tag.
   Origin parity_origin() const {
-    Origin origin = body_.fn.insns(test_block_).back().origin;
+    Origin origin = body_.fn.insns(latch_).back().origin;
     origin.tag = (origin.tag | 0x8000) & ~1;
     return origin;
   }
 
   LoopBody& body_;
   Editor& edit_;
-  const Induction::Test& test_;
-  Label test_block_;
+  Label latch_;  // It ends with the test.
+  Label leave_;
   std::vector<Label> blocks_;
 };
 
@@ -121,12 +144,14 @@ class Unrolling {
 
 void unroll_loops(Editor& edit, const Options& /*options*/) {
   for_each_loop(edit, is_candidate, [](LoopBody& body) {
+    if (has_clutter(body.fn, body.loop)) return false;
     const Induction induction(body);
     for (const Induction::Test& test : induction.tests) {
+      if (test.stay != body.loop.header) continue;
       const Expr runs = count_trips(body, induction, test).runs;
       // A loop that may leave early is often too short to earn back a test of its count's parity.
       const bool pays = runs && (runs->is_const() ? runs->value != 1 : body.exits.size() == 1);
-      if (pays && Unrolling(body, test, induction.sites[test.site].block).run(runs)) return true;
+      if (pays && Unrolling(body, test.leave).run(runs)) return true;
     }
     return false;
   });

@@ -96,9 +96,9 @@ class UsefulRegisters {
 
 }  // namespace
 
-void remove_dead_registers(Editor& edit) {
+bool remove_dead_registers(Editor& edit) {
   UsefulRegisters(edit).remove_dead();
-  edit.commit();
+  return edit.commit();
 }
 
 }  // namespace rtlcc::opt

@@ -6,6 +6,7 @@
 
 namespace rtlcc::opt {
 
-void remove_dead_registers(Editor& edit);  // All of them, in one round that it commits.
+// Removes all of them, in one round that it commits. Returns whether there were any.
+bool remove_dead_registers(Editor& edit);
 
 }  // namespace rtlcc::opt

@@ -1,21 +1,54 @@
 // Loop transformations, inner loops first: invariant code motion, memory kept in a register across
-// iterations, recurrence elimination, strength reduction and induction-variable elimination.
+// iterations, recurrence elimination, strength reduction and induction-variable elimination, which
+// ends by removing dead assignments, such as the first values of the variables that have gone.
+// A loop that keeps all its variables in memory waits for phase k.
 // What falls: the work inside loops, deepest first.
+#include <algorithm>
+
 #include "opt/phases/l/transformations.h"
+#include "opt/support/dead_registers.h"
+#include "rtl/alias.h"
+#include "rtl/liveness.h"
 
 namespace rtlcc::opt {
+namespace {
+
+// Hoisting from such a loop would spend on constants the registers that its variables need.
+bool has_variables_in_registers(const Function& fn, const Loop& loop) {
+  bool stores_variable = false;
+  for (const Label block : loop.blocks) {
+    for (const Insn& insn : fn.insns(block)) {
+      const Facts& f = facts(insn.rtl);
+      const auto is_carried = [&](Expr reg) { return fn.liveness().live_in(loop.header, reg); };
+      if (std::ranges::any_of(f.defs, is_carried)) return true;
+      stores_variable |= std::ranges::any_of(f.stores, [&](Expr m) { return is_private(fn, m); });
+    }
+  }
+  return !stores_variable;
+}
+
+bool transform(LoopBody& body, Goal goal) {
+  if (hoist_invariants(body, goal)) return true;
+  if (goal == Goal::Speed && promote_memory(body)) return true;
+  const Induction induction(body);
+  if (induction.basics.empty()) return false;
+  if (skip_iterations(body, induction)) return true;
+  if (goal == Goal::Speed && eliminate_recurrence(body, induction)) return true;
+  return reduce_induction(body, induction, goal);
+}
+
+}  // namespace
 
 void transform_loops(Editor& edit, const Options& options) {
-  const auto every = [](const Function& /*fn*/, const Loop& /*loop*/) { return true; };
-  for_each_loop(edit, every, [&](LoopBody& body) {
-    if (hoist_invariants(body, options.goal)) return true;
-    if (options.goal == Goal::Speed && promote_memory(body)) return true;
-    const Induction induction(body);
-    if (induction.basics.empty()) return false;
-    if (skip_iterations(body, induction)) return true;
-    if (options.goal == Goal::Speed && eliminate_recurrence(body, induction)) return true;
-    return reduce_induction(body, induction, options.goal);
-  });
+  for (bool again = true; again;) {
+    again = false;
+    for_each_loop(edit, has_variables_in_registers, [&](LoopBody& body) {
+      const bool changed = transform(body, options.goal);
+      again |= changed;
+      return changed;
+    });
+    again = again && remove_dead_registers(edit);
+  }
 }
 
 }  // namespace rtlcc::opt
