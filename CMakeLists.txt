@@ -16,6 +16,7 @@ option(RTLCC_TESTS "Build the tests" ON)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME rtlcc)
 include(cmake/libraries.cmake)
 
 foreach(folder rtl frontend opt targets sim search driver benchmarks packaging)

@@ -11,7 +11,7 @@ CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --j
 DEMO := benchmarks/programs/dijkstra.c
 
 .PHONY: all configure test-packages test demo bench study portfolios fuzz orders fuzz-parsers clean
-.PHONY: install package test-install test-pages
+.PHONY: install uninstall package test-install test-pages
 .NOTPARALLEL:
 
 all: configure
@@ -23,8 +23,12 @@ configure:
 	    $$(command -v ninja > /dev/null && echo -G Ninja) \
 	    $$(command -v ccache > /dev/null && echo -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 
+# Naming the component gives a list of files that neither the tests nor CPack overwrite.
 install: all
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	cmake --install $(BUILD) --prefix "$(PREFIX)" --component rtlcc
+
+uninstall:
+	xargs -d '\n' rm -f < $(BUILD)/install_manifest_rtlcc.txt
 
 package: all
 	@tools/install-packages package

@@ -130,7 +130,8 @@ void take_operands(const Usage& usage, std::vector<std::string> operands, Common
     return check_inputs(common.compile);
   }
   for (const std::string& word : operands) {
-    if (word.starts_with('-')) throw InputError(fmt::format("unknown option {}", word));
+    if (word.starts_with('-') && word != "-")
+      throw InputError(fmt::format("unknown option {}", word));
   }
   common.operands = std::move(operands);
 }
