@@ -28,9 +28,10 @@ CORPUS = [
     *sorted(HERE.glob("training/*.c")),
 ]
 TRAINING = {
-    "speed": "--objective=instructions --criterion=sum --count=16 --rounds=20",
-    "size": "--objective=size --criterion=geo --count=8 --rounds=20",
+    "speed": "--objective=instructions --criterion=sum --count=10 --rounds=7 --sample=70",
+    "size": "--objective=size --criterion=geo --count=6 --rounds=14 --sample=120 --largest=1200",
 }
+COMMON = "--population=4 --generations=2 --sequences=10 --beside-baseline -w"
 BUDGETS = (10, 25, 50, 100, 200)
 WANTED_SHARE = 0.8
 
@@ -39,7 +40,7 @@ class Portfolios(Study):
     def train(self, goal: str, *more: str) -> dict[str, Any]:
         """Relative paths name the functions, and so seed their searches alike everywhere."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        words = [*TRAINING[goal].split(), "--beside-baseline", "-w", *more]
+        words = [*TRAINING[goal].split(), *COMMON.split(), *more]
         words += [f"--matrix={self.folder / goal}.csv", f"--task-dir={self.folder / goal}.tasks"]
         words += [f"--jobs={self.options.jobs}"] if self.options.jobs else []
         sources = [source.relative_to(ROOT) for source in CORPUS]

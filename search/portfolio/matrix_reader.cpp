@@ -18,6 +18,7 @@
 namespace rtlcc::search {
 namespace {
 
+constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kLastHeaderLine = 100;  // Titles may come before the header.
 
 struct Record {
@@ -87,7 +88,7 @@ bool means_failure(std::string_view cell) {
 // apostrophe between them.
 std::optional<Cost> number_in(std::string_view cell, char decimal_mark) {
   const auto take_digits = [&] {
-    const std::string_view digits = cell.substr(0, cell.find_first_not_of("0123456789"));
+    const std::string_view digits = cell.substr(0, cell.find_first_not_of(kDigits));
     cell.remove_prefix(digits.size());
     return digits;
   };
@@ -127,6 +128,7 @@ class MatrixReader {
     }
     find_header();
     read_header();
+    drop_remarks();
   }
 
   Matrix read(char decimal_mark) {
@@ -183,6 +185,23 @@ class MatrixReader {
     if (positions_.empty()) fail(header_, "the header names no sequence");
   }
 
+  // A column of words without any digit is not a sequence's.
+  void drop_remarks() {
+    std::vector<bool> has_digit(positions_.size()), has_word(positions_.size());
+    for_each_row([&](const Record& record) {
+      for (Column column = 0; column < positions_.size(); ++column) {
+        const std::string& cell = record.cells[positions_[column]];
+        if (has_digit[column] || means_failure(cell)) continue;
+        (cell.find_first_of(kDigits) == std::string::npos ? has_word : has_digit)[column] = true;
+      }
+    });
+    for (Column column = positions_.size(); column-- > 0 && positions_.size() > 1;) {
+      if (has_digit[column] || !has_word[column]) continue;
+      positions_.erase(positions_.begin() + std::ptrdiff_t(column));
+      matrix_.sequences.erase(matrix_.sequences.begin() + std::ptrdiff_t(column));
+    }
+  }
+
   // Files that were joined repeat their header.
   void for_each_row(const std::function<void(const Record&)>& visit) const {
     for_each_record(text_, separator_, [&](const Record& record) {
@@ -203,7 +222,8 @@ class MatrixReader {
                                record.cells.size(), needed));
     }
     for (std::size_t at = 0; at < record.cells.size(); ++at) {
-      if (record.cells[at].empty() || (at < needed && !header_.cells[at].empty())) continue;
+      const bool is_named = at < header_.cells.size() && !header_.cells[at].empty();
+      if (is_named || record.cells[at].empty()) continue;
       fail(record, fmt::format("'{}' is in column {}, which has no name; a cell that holds a '{}' "
                                "needs quotation marks",
                                record.cells[at], at + 1, separator_));

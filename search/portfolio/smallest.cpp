@@ -8,7 +8,7 @@ namespace rtlcc::search {
 namespace {
 
 constexpr double kFinishingWork = 12;  // The compulsory steps and measuring, in attempted phases.
-constexpr double kAllowance = 2;       // No sequence is begun beyond this multiple of the first.
+constexpr double kAllowance = 2.7;     // For all sequences, as a multiple of the first one's work.
 
 }  // namespace
 
@@ -38,7 +38,7 @@ Smallest smallest_of(const rtl::Function& fn, const opt::Recipe& recipe) {
   space.cost(follow(space, recipe.sequence).end);
   const double limit = kAllowance * work();
   for (const std::string& sequence : others) {
-    if (work() > limit) break;
+    if (work() + static_cast<double>(sequence.size()) + kFinishingWork > limit) continue;
     space.cost(follow(space, sequence).end);
   }
   return smallest;

@@ -11,7 +11,8 @@ struct Smallest {
 };
 
 // Tries the recipe's own sequence, which wins ties, and then the shipped size portfolio in order,
-// for as long as a fixed multiple of the first one's work allows. What they share is done once.
+// leaving out any that might not fit in a fixed multiple of the first one's work. What they share
+// is done once.
 Smallest smallest_of(const rtl::Function& fn, const opt::Recipe& recipe);
 
 }  // namespace rtlcc::search

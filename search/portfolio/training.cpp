@@ -1,7 +1,7 @@
 // Every step that compiles is a batch of tasks, one for each program; what lies between is light.
 //
-// A reduced sequence has lost every phase that its own program did not need, so it seldom suits
-// another. The rounds therefore start from the sequences before reduction.
+// A reduced sequence has lost every phase that its own program did not need, so it suits few
+// others. The rounds therefore draw on the sequences before reduction too.
 #include "search/portfolio/training.h"
 
 #include <fmt/format.h>
@@ -18,8 +18,9 @@
 namespace rtlcc::search {
 namespace {
 
-constexpr std::size_t kBrood = 4;      // Newcomers in a round, for each member of the team.
-constexpr std::size_t kTeamsKept = 4;  // Of the last rounds, for the matrix.
+constexpr std::size_t kBrood = 4;       // Newcomers in a round, for each member of the team.
+constexpr std::size_t kFreshEvery = 5;  // After the first round, so many hold one search's winner.
+constexpr std::size_t kTeamsKept = 3;   // Of the last rounds, for the matrix.
 
 // What one program's search found.
 struct Finding {
@@ -140,9 +141,12 @@ class Trainer {
       DistinctSequences entrants;
       entrants.add(team);
       for (std::size_t i = 0; i < kBrood * settings_.team; ++i) {
-        const bool is_fresh =
-            team.empty() || round == 1 || (i % 8 == 0 && entered < winners.size());
-        entrants.add(is_fresh ? winners[entered++ % winners.size()]->whole : variation_of(team));
+        if (round > 1 && !team.empty() && i % kFreshEvery != 0) {
+          entrants.add(variation_of(team));
+        } else {
+          const Finding& winner = *winners[entered % winners.size()];
+          entrants.add(entered++ % 2 == 0 ? winner.whole : winner.reduced);
+        }
       }
       if (entrants.list().empty()) break;
       std::vector<Sequence> columns = entrants.list();

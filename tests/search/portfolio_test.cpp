@@ -144,7 +144,8 @@ TEST_CASE("a matrix reads the same however it was saved") {
   CHECK(matrix_of(to_csv(wanted)) == wanted);
   const std::string text = GENERATE(
       "\ufeffprogram;baseline;sroa,gvn;-O2\r\n;;;\r\na b;1.200,5;1.100;\r\n\r\n=\"c\";8;7,25;9",
-      "sep=;\nSizes, March\n\nProgram ; BASELINE;sroa,gvn;-O2;;\na b;1 200.5;1.1E+3;#N/A;;\n"
+      "sep=;\nSizes, March\n\nProgram ; BASELINE;sroa,gvn;-O2;Notes;\na b;1 "
+      "200.5;1.1E+3;#N/A;slow;\n"
       "=\"c\";8;7.25;9;;\n",
       "\tbaseline\tprogram\tsroa,gvn\t-O2\r\t1,200.5\ta b\t1,100\t\r\t8\t=\"c\"\t7.25\t9\r",
       "program,baseline,\"sroa,gvn\",-O2\na b,\"1200,5\",1100,\n"
