@@ -29,7 +29,7 @@ CORPUS = [
 ]
 TRAINING = {
     "speed": "--objective=instructions --criterion=sum --count=10 --rounds=7 --sample=70",
-    "size": "--objective=size --criterion=geo --count=6 --rounds=14 --sample=120 --largest=1200",
+    "size": "--objective=size --criterion=geo --count=6 --rounds=30 --sample=160 --largest=1200",
 }
 COMMON = "--population=4 --generations=2 --sequences=10 --beside-baseline -w"
 BUDGETS = (10, 25, 50, 100, 200)

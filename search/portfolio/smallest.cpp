@@ -8,7 +8,7 @@ namespace rtlcc::search {
 namespace {
 
 constexpr double kFinishingWork = 12;  // The compulsory steps and measuring, in attempted phases.
-constexpr double kAllowance = 2.7;     // For all sequences, as a multiple of the first one's work.
+constexpr double kAllowance = 3.1;     // For all sequences, as a multiple of the first one's work.
 
 }  // namespace
 
