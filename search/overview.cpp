@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace rtlcc::search {
@@ -18,10 +19,15 @@ void add(Tally& tally, const Graph& graph, State state) {
 
 Distribution distribution_of(const Graph& graph, Cost least) {
   Cost most = least;
+  // Sizes come in steps of an instruction. Unless each bin spans as many, they show false peaks.
+  std::uint64_t step = 0;
   for (const Node& node : graph.nodes) {
-    if (node.cost != kNoCost) most = std::max(most, node.cost);
+    if (node.cost == kNoCost) continue;
+    most = std::max(most, node.cost);
+    step = std::gcd(step, static_cast<std::uint64_t>(node.cost - least));
   }
-  Distribution found{least, std::ceil((most - least + 1) / kMostBins)};
+  const auto unit = static_cast<Cost>(std::max<std::uint64_t>(step, 1));
+  Distribution found{least, unit * std::ceil(((most - least) / unit + 1) / kMostBins)};
   const auto bin_of = [&](Cost cost) { return std::size_t((cost - least) / found.width); };
   found.bins.resize(bin_of(most) + 1);
   for (const State state : graph.states()) {

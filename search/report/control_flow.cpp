@@ -66,7 +66,8 @@ std::vector<Block> blocks_to_draw(const Value& function) {
   const std::vector<Value> all = function["blocks"].items();
   std::set<std::string> chosen;
   for (const Value& block : sorted_by(all, "instructions")) {
-    if (chosen.size() < kMostBlocks) chosen.insert(block["label"].text());
+    const bool is_idle = all.size() > kMostBlocks && block["count"].number() == 0;
+    if (chosen.size() < kMostBlocks && !is_idle) chosen.insert(block["label"].text());
   }
   std::vector<Block> blocks;
   for (const Value& block : all) {

@@ -6,7 +6,7 @@
 
 namespace rtlcc::search::report {
 
-// Of a larger function, only this many blocks are drawn: those that executed most.
+// Of a larger function, only blocks that ran are drawn, and at most this many: the hottest.
 inline constexpr std::size_t kMostBlocks = 120;
 
 Drawing draw_control_flow(const Value& function);  // NoLayout if Graphviz fails.

@@ -9,6 +9,15 @@ function saveFigure(button) {
   link.click();
 }
 
+// Between fitting the page and full size, keeping the place under the pointer where it is.
+function zoom(svg, { clientX, clientY }) {
+  const before = svg.getBoundingClientRect();
+  svg.classList.toggle("whole");
+  const after = svg.getBoundingClientRect(), factor = after.width / before.width;
+  svg.parentElement.scrollBy(after.x + (clientX - before.x) * factor - clientX,
+                             after.y + (clientY - before.y) * factor - clientY);
+}
+
 // Marks the source lines of a block, or the blocks of a source line.
 function relate(target) {
   for (const part of document.querySelectorAll(".related")) part.classList.remove("related");
@@ -90,5 +99,6 @@ document.querySelectorAll(".stepper").forEach(setUpStepper);
 document.addEventListener("mouseover", (event) => relate(event.target));
 document.addEventListener("click", (event) => {
   if (event.target.matches("[data-save]")) saveFigure(event.target);
-  event.target.closest("svg")?.classList.toggle("whole");
+  const svg = event.target.closest("svg");
+  if (svg) zoom(svg, event);
 });

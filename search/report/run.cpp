@@ -79,7 +79,8 @@ Markup function_details(Page& page, const Value& function, const std::vector<Val
   std::string caption =
       "How often each block and edge ran. Darker blocks executed more instructions.";
   if (blocks > kMostBlocks)
-    caption += fmt::format(" These are the hottest {} of {}.", kMostBlocks, blocks);
+    caption +=
+        fmt::format(" Of {} blocks, these are the hottest that ran; click to enlarge.", blocks);
   return side_by_side(page.graph("control-flow-" + function["name"].text(), "Control flow", caption,
                                  [&] { return draw_control_flow(function); }) +
                       listing(function, sources));
