@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "driver/trace.h"
+#include "frontend/reshaping.h"
 #include "opt/interprocedural.h"
 #include "rtl/text.h"
 #include "rtl/verify.h"
@@ -81,12 +82,14 @@ std::string leave_replay(const rtl::Module& module, rtl::Definition definition, 
   return "To replay it: " + sim::shell_quoted(command);
 }
 
+void warn_of_plan(const std::string& text, const CompileOptions& options) {
+  if (options.frontend.warnings) fmt::print(stderr, "rtlcc: warning: {}\n", text);
+}
+
 }  // namespace
 
 RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Module> modules) {
-  const auto warn = [&](const std::string& text) {
-    if (options.frontend.warnings) fmt::print(stderr, "rtlcc: warning: {}\n", text);
-  };
+  const auto warn = [&](const std::string& text) { warn_of_plan(text, options); };
   RecipeChoice recipes = options.plan ? search::recipes_of(*options.plan, modules, warn)
                                       : search::everywhere(options.recipe());
   return [recipes = std::move(recipes), only = options.only_functions](
@@ -98,13 +101,22 @@ RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Mo
   };
 }
 
+void print_warning(std::string_view warning) { fmt::print(stderr, "{}\n", warning); }
+
+std::string preprocessed_text(const Input& input, const Toolchain& toolchain) {
+  return input.language == Language::C ? toolchain.preprocess(input) : sim::read_file(input.path);
+}
+
 rtl::Module load_module(const Input& input, const CompileOptions& options,
                         const Toolchain& toolchain) {
   if (input.language == Language::Rtl) return load_rtl(input.path, options);
-  const std::string text =
-      input.language == Language::C ? toolchain.preprocess(input) : sim::read_file(input.path);
-  return frontend::compile(text, input.path, options.target(), options.frontend,
-                           [](std::string_view warning) { fmt::print(stderr, "{}\n", warning); });
+  const frontend::Reshaper planned{[&](const std::string& file) {
+                                     return options.plan ? search::reshaping_of(*options.plan, file)
+                                                         : rtl::Reshaping{};
+                                   },
+                                   [&](const std::string& text) { warn_of_plan(text, options); }};
+  return frontend::compile(preprocessed_text(input, toolchain), input.path, options.target(),
+                           options.frontend, print_warning, planned);
 }
 
 void prepare_module(rtl::Module& module, const RecipeChoice& recipes) {

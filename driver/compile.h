@@ -12,8 +12,12 @@ namespace rtlcc::driver {
 using search::RecipeChoice;
 RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Module> modules);
 
-// Naive RTL from a .c, .i or .rtl file. Warnings go to standard error. Inline-only definitions are
-// kept only if options.frontend.optimizing, which parsing sets when the recipe inlines.
+void print_warning(std::string_view warning);  // One of the frontend's.
+std::string preprocessed_text(const Input& input, const Toolchain& toolchain);  // Of .c or .i.
+
+// Naive RTL from a .c, .i or .rtl file, with its nests as the plan has them. Warnings go to
+// standard error. Inline-only definitions are kept only if options.frontend.optimizing, which
+// parsing sets when the recipe inlines.
 rtl::Module load_module(const Input& input, const CompileOptions& options,
                         const Toolchain& toolchain);
 

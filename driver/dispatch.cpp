@@ -23,6 +23,7 @@ constexpr Subcommand kSubcommands[] = {
     {"tune", "search for each function's best order and options, and write a plan", tune_command},
     {"portfolio", "train, select or apply a few sequences that suit most functions",
      portfolio_command},
+    {"grid", "search for loop nests' best tile size, unroll factor and padding", grid_command},
     {"report", "make an HTML page, with plots, of the others' results", report_command},
 };
 

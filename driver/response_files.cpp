@@ -13,7 +13,9 @@ namespace {
 
 constexpr int kMaxFiles = 2000;  // Files that name each other would never end.
 
-std::vector<std::string> split(std::string_view text, const std::string& file) {
+}  // namespace
+
+std::vector<std::string> split_arguments(std::string_view text, const std::string& file) {
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(fmt::format("{} is not plain text; if it is UTF-16, save it as UTF-8", file));
   }
@@ -44,8 +46,6 @@ std::vector<std::string> split(std::string_view text, const std::string& file) {
   return words;
 }
 
-}  // namespace
-
 std::vector<std::string> expand_response_files(std::span<const std::string> arguments) {
   std::vector<std::string> words(arguments.begin(), arguments.end());
   int files = 0;
@@ -59,7 +59,7 @@ std::vector<std::string> expand_response_files(std::span<const std::string> argu
       throw InputError(
           fmt::format("more than {} response files: does {} name itself?", kMaxFiles, file));
     }
-    const std::vector<std::string> inner = split(sim::read_file(file), file);
+    const std::vector<std::string> inner = split_arguments(sim::read_file(file), file);
     at = words.insert(words.erase(at), inner.begin(), inner.end());
   }
   return words;

@@ -7,6 +7,9 @@
 
 namespace rtlcc::driver {
 
+// The words of such a text. `file` names it in an InputError.
+std::vector<std::string> split_arguments(std::string_view text, const std::string& file);
+
 // What follows `--` belongs to the user's program, and is left alone.
 std::vector<std::string> expand_response_files(std::span<const std::string> arguments);
 

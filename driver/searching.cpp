@@ -65,9 +65,10 @@ void SearchOptions::check(const CommonOptions& common,
     throw InputError(
         "--objective time needs --board: an emulator's time says nothing of a machine's");
   }
-  if (common.compile.plan || !common.compile.only_functions.empty()) {
-    throw InputError("-fplan= and -fonly= do not apply to a search; see --function");
-  }
+  if (common.compile.plan && !follows_plan)
+    throw InputError("-fplan= does not apply to this search");
+  if (!common.compile.only_functions.empty())
+    throw InputError("-fonly= does not apply to a search; see --function");
   other_outputs.insert(other_outputs.end(), {output, common.json});
   check_result_paths(std::move(other_outputs), common);
 }
@@ -124,6 +125,13 @@ sim::Metric metric_for(Objective objective) {
 
 std::string cost_text(search::Cost cost) {
   return cost == search::kNoCost ? "-" : fmt::format("{:.0f}", cost);
+}
+
+std::string write_plan(const search::Plan& plan, const std::string& path,
+                       std::string_view heading) {
+  if (path.empty()) return "No plan was written: -o PLAN.toml asks for one.\n";
+  sim::write_file(path, search::to_toml(plan, heading));
+  return fmt::format("Build with -fplan={}\n", sim::shell_quoted(path));
 }
 
 std::string race_text(const search::Race& race) {

@@ -58,6 +58,7 @@ struct SearchOptions {
   std::string output;
   bool resume = false;
   int rounds = 15;
+  bool follows_plan = false;  // Whether -fplan= may give the starting point.
 
   SearchOptions();
   std::vector<Option> list(std::string_view output_kind, std::string_view output_help);
@@ -87,5 +88,8 @@ void check_result_paths(std::vector<std::string> paths, const CommonOptions& com
 sim::Metric metric_for(Objective objective);  // Time is ranked by cycles.
 std::string cost_text(search::Cost cost);
 std::string race_text(const search::Race& race);
+
+// Unless `path` is empty. Gives what to tell the user.
+std::string write_plan(const search::Plan& plan, const std::string& path, std::string_view heading);
 
 }  // namespace rtlcc::driver

@@ -67,7 +67,9 @@ std::vector<Option> checking_options(sim::Subject& subject) {
 
 std::vector<Option> searching_options(CommonOptions& common) {
   return {
-      {"--objective", "NAME", "instructions (the default), cycles, size or time",
+      {"--objective", "NAME",
+       common.objective == Objective::Cycles ? "cycles (the default), instructions, size or time"
+                                             : "instructions (the default), cycles, size or time",
        [&](const std::string& name) {
          common.objective = static_cast<Objective>(parse_choice("--objective", name, kObjectives));
        }},
@@ -152,7 +154,7 @@ void check_result_path(const std::string& path, const CommonOptions& options) {
 
 std::optional<CommonOptions> parse_subcommand(const Usage& usage,
                                               std::span<const std::string> arguments) {
-  CommonOptions common{.jobs = processor_count()};
+  CommonOptions common{.jobs = processor_count(), .objective = usage.objective};
   const std::vector<Option> options = all_options(usage, common);
   std::vector<std::string> operands;
   while (!arguments.empty()) {

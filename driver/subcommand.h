@@ -16,6 +16,7 @@ int report_command(std::span<const std::string> arguments);
 int explore_command(std::span<const std::string> arguments);
 int tune_command(std::span<const std::string> arguments);
 int portfolio_command(std::span<const std::string> arguments);
+int grid_command(std::span<const std::string> arguments);
 
 enum class Objective : std::uint8_t { Instructions, Cycles, Size, Time };
 std::string_view name_of(Objective objective);
@@ -42,6 +43,7 @@ struct Usage {
   OptionGroups groups = 0;
   std::vector<Option> options;  // Its own. They win over compile options, as -o does.
   std::string_view example;     // Whole commands, one a line. The manual page shows them too.
+  Objective objective = Objective::Instructions;  // The default.
 };
 
 struct CommonOptions {

@@ -110,10 +110,11 @@ std::string table_of(const search::Tuning& tuning, std::string_view unit) {
   return tuning.race.timings.empty() ? text : text + race_text(tuning.race);
 }
 
-void report(const search::Tuning& tuning, std::string_view objective, const Request& request,
+void report(search::Tuning tuning, std::string_view objective, const Request& request,
             const CommonOptions& common, Console& console) {
   if (!common.json.empty())
     sim::write_file(common.json, tuning_json(tuning, request.search, objective));
+  if (common.compile.plan) tuning.plan = with_reshaping_of(*common.compile.plan, tuning.plan);
   report_tuning(tuning, objective, request.shared.output, console);
 }
 
@@ -185,6 +186,7 @@ void tune_live(const Request& request, CommonOptions common, search::Scheduler& 
 }  // namespace
 
 opt::Recipe baseline_recipe(const CommonOptions& common) {
+  if (common.compile.plan) return common.compile.plan->fallback;
   return common.compile.recipe(common.objective == Objective::Size ? opt::Level::Os
                                                                    : opt::Level::O2);
 }
@@ -195,12 +197,10 @@ void report_tuning(const search::Tuning& tuning, std::string_view objective,
                                 : objective == "instructions" ? objective
                                                               : "modelled cycles";
   console.print(table_of(tuning, unit));
-  if (path.empty()) return console.print("No plan was written: -o PLAN.toml asks for one.\n");
   const std::string heading =
       fmt::format("Made by rtlcc tune, for -fplan=. From {:.0f} to {:.0f} {}.", tuning.baseline,
                   tuning.best, unit);
-  sim::write_file(path, search::to_toml(tuning.plan, heading));
-  console.print(fmt::format("Build with -fplan={}\n", sim::shell_quoted(path)));
+  console.print(write_plan(tuning.plan, path, heading));
 }
 
 int tune_command(std::span<const std::string> arguments) {
@@ -211,6 +211,7 @@ int tune_command(std::span<const std::string> arguments) {
     throw InputError("-fregs= does not apply to tune: a plan cannot hold it");
   if (!request.space.empty())
     common->operands.push_back(request.space);  // An input, to be kept safe.
+  request.shared.follows_plan = true;
   request.shared.check(*common, {});
   request.search.seed = common->seed;
   if (request.minima_samples > 0) request.tasks.refuse("--sample-minima");

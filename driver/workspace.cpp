@@ -45,14 +45,16 @@ const sim::Runner& Workspace::runner() const {
   if (!options_.board.empty()) {
     runner_ =
         sim::board_runner({options_.board, options_.ssh_config, toolchain_.description().emulator});
-  } else if (dynamic_) {
-    const std::string library = toolchain_.ask({"-print-file-name=libc.so.6"});
-    runner_ = sim::emulator_runner(
-        {toolchain_.emulator(), "-L", library.substr(0, library.rfind('/')) + "/.."});
   } else {
-    runner_ = sim::emulator_runner({toolchain_.emulator()});
+    runner_ = sim::emulator_runner(emulator());
   }
   return *runner_;
+}
+
+std::vector<std::string> Workspace::emulator() const {
+  if (!dynamic_) return {toolchain_.emulator()};
+  const std::string library = toolchain_.ask({"-print-file-name=libc.so.6"});
+  return {toolchain_.emulator(), "-L", library.substr(0, library.rfind('/')) + "/.."};
 }
 
 std::string Workspace::compile(std::string_view preprocessed_c) const {

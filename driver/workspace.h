@@ -20,6 +20,7 @@ class Workspace final : public sim::Tools {
 
   // The emulator, or the board; it connects when first asked for.
   const sim::Runner& runner() const;
+  std::vector<std::string> emulator() const;  // The program and its options.
 
   std::string compile(std::string_view preprocessed_c) const override;
   void assemble(std::string_view assembly, const std::string& object) const override;

@@ -1,11 +1,13 @@
 // Writing, reading and matching plans.
 #include "search/plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <climits>
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "search/recipe_text.h"
@@ -32,6 +34,22 @@ std::string recipe_lines(const opt::Recipe& recipe, const opt::Recipe* base) {
     if (base && word == option.word(*base)) continue;
     lines += fmt::format("{} = {}\n", option.key,
                          option.is_switch() ? std::string(word) : search::quoted(word));
+  }
+  return lines;
+}
+
+std::string reshaping_lines(const rtl::Reshaping& reshaping) {
+  std::string lines;
+  for (const rtl::NestChoice& nest : reshaping.nests) {
+    const std::string sizes = fmt::to_string(fmt::join(nest.tile, ", "));
+    lines += fmt::format(
+        "\n[[file.nest]]\nfunction = {}\nnumber = {}\ntile = {}\nunroll = {}\njam = {}\n",
+        search::quoted(nest.function), nest.number,
+        nest.tile.size() == 1 ? sizes : '[' + sizes + ']', nest.unroll, nest.jam);
+  }
+  for (const rtl::ArrayChoice& array : reshaping.arrays) {
+    lines += fmt::format("\n[[file.array]]\nname = {}\npad = {}\n", search::quoted(array.name),
+                         array.pad);
   }
   return lines;
 }
@@ -93,11 +111,26 @@ class PlanReader {
     return found;
   }
 
+  bool truth(const toml::node& value, std::string_view key) const {
+    if (!value.is_boolean()) fail(value, fmt::format("'{}' must be true or false", key));
+    return value.as_boolean()->get();
+  }
+
+  int number(const toml::node& value, std::string_view key, int least, int most) const {
+    const std::int64_t given = value.value_exact<std::int64_t>().value_or(least - 1);
+    if (given < least || given > most)
+      fail(value, fmt::format("'{}' must be a whole number from {} to {}", key, least, most));
+    return static_cast<int>(given);
+  }
+
+  // `least` if it is left out.
+  int number_in(const toml::table& table, std::string_view key, int least, int most) const {
+    return table.contains(key) ? number(*table.get(key), key, least, most) : least;
+  }
+
   std::string word(const toml::table& table, const RecipeOption& option) const {
     if (!option.is_switch()) return text(table, option.key);
-    const auto on = table[option.key].value_exact<bool>();
-    if (!on) fail(*table.get(option.key), fmt::format("'{}' must be true or false", option.key));
-    return *on ? "true" : "false";
+    return truth(*table.get(option.key), option.key) ? "true" : "false";
   }
 
   // Gives an InputError from `check` the line of `key`.
@@ -124,9 +157,41 @@ class PlanReader {
     return recipe;
   }
 
+  std::vector<int> tile_sizes(const toml::table& nest) const {
+    const toml::array* list = nest["tile"].as_array();
+    if (!list) return {number_in(nest, "tile", 1, rtl::kMaxTile)};
+    if (list->empty()) fail(*list, "'tile' lists no size");
+    std::vector<int> sizes;
+    for (const toml::node& size : *list) sizes.push_back(number(size, "tile", 1, rtl::kMaxTile));
+    return sizes;
+  }
+
+  rtl::Reshaping reshaping(const toml::table& file) const {
+    rtl::Reshaping found;
+    std::set<std::pair<std::string, int>> nests;
+    for (const toml::table* entry : tables(file, "nest")) {
+      allow_keys(*entry, {"function", "number", "tile", "unroll", "jam"}, false);
+      const rtl::NestChoice& nest = found.nests.emplace_back(
+          rtl::NestChoice{text(*entry, "function"), number_in(*entry, "number", 1, INT_MAX),
+                          tile_sizes(*entry), number_in(*entry, "unroll", 1, rtl::kMaxUnroll),
+                          entry->contains("jam") && truth(*entry->get("jam"), "jam")});
+      if (!nests.emplace(nest.function, nest.number).second)
+        fail(*entry, fmt::format("nest {} of '{}' is listed twice", nest.number, nest.function));
+    }
+    for (const toml::table* entry : tables(file, "array")) {
+      allow_keys(*entry, {"name", "pad"}, false);
+      const std::string name = text(*entry, "name");
+      if (std::ranges::count(found.arrays, name, &rtl::ArrayChoice::name) > 0)
+        fail(*entry, fmt::format("the array '{}' is listed twice", name));
+      found.arrays.push_back({name, number_in(*entry, "pad", 0, rtl::kMaxPad)});
+    }
+    return found;
+  }
+
   void add_file(const toml::table& table) {
-    allow_keys(table, {"path", "function"}, false);
+    allow_keys(table, {"path", "function", "nest", "array"}, false);
     PlannedFile file{.path = text(table, "path")};
+    file.reshaping = reshaping(table);
     if (std::ranges::count(plan_.files, file.path, &PlannedFile::path) > 0) {
       fail(table, fmt::format("the file '{}' is listed twice", file.path));
     }
@@ -202,6 +267,7 @@ std::string to_toml(const Plan& plan, std::string_view heading) {
                   search::quoted(plan.target), recipe_lines(plan.fallback, nullptr));
   for (const PlannedFile& file : plan.files) {
     text += fmt::format("\n[[file]]\npath = {}\n", search::quoted(file.path));
+    text += reshaping_lines(file.reshaping);
     for (const auto& [name, function] : file.functions) {
       text += "\n[[file.function]]";
       if (!function.remark.empty()) text += "  # " + function.remark;
@@ -229,6 +295,18 @@ std::string file_of(const rtl::Module& module) {
   const fs::path relative =
       fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
   return relative.empty() || *relative.begin() == ".." ? path : relative;
+}
+
+rtl::Reshaping reshaping_of(const Plan& plan, const std::string& path) {
+  const auto [files, is_named] = likest_files(plan, path);
+  const auto found =
+      std::ranges::find_if_not(files, &rtl::Reshaping::empty, &PlannedFile::reshaping);
+  return is_named && found != files.end() ? (*found)->reshaping : rtl::Reshaping{};
+}
+
+Plan with_reshaping_of(const Plan& earlier, Plan plan) {
+  for (PlannedFile& file : plan.files) file.reshaping = reshaping_of(earlier, file.path);
+  return plan;
 }
 
 RecipeChoice everywhere(const opt::Recipe& recipe) {

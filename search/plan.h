@@ -1,4 +1,5 @@
-// A plan: a recipe for each of a program's functions, kept as TOML. docs/tuning.md has the format.
+// A plan: a recipe for each of a program's functions, and parameters for its loop nests, kept as
+// TOML. docs/tuning.md and docs/grid.md have the format.
 #pragma once
 
 #include <functional>
@@ -6,6 +7,7 @@
 
 #include "opt/pipeline.h"
 #include "rtl/module.h"
+#include "rtl/reshaping.h"
 
 namespace rtlcc::search {
 
@@ -19,6 +21,7 @@ struct PlannedFunction {
 struct PlannedFile {
   std::string path;
   std::map<std::string, PlannedFunction, std::less<>> functions;
+  rtl::Reshaping reshaping;
   bool operator==(const PlannedFile&) const = default;
 };
 
@@ -34,6 +37,12 @@ Plan parse_plan(std::string_view text, std::string_view path);  // InputError, w
 
 // The name of a module's file in a plan: relative to the current directory, if it lies within.
 std::string file_of(const rtl::Module& module);
+
+// What a plan asks of the nests and arrays of the file whose path ends most like this one.
+rtl::Reshaping reshaping_of(const Plan& plan, const std::string& path);
+
+// Gives each file of `plan` the nests and arrays that `earlier` has for it.
+Plan with_reshaping_of(const Plan& earlier, Plan plan);
 
 using RecipeChoice = std::function<opt::Recipe(const rtl::Module&, const rtl::Definition&)>;
 RecipeChoice everywhere(const opt::Recipe& recipe);

@@ -21,11 +21,15 @@ Testbed::Testbed(const Runner& runner, Subject subject, const Executable& truste
 
 Profile Testbed::run(const Executable& executable) const {
   Outcome outcome = runner_.run(executable, subject_);
+  check(outcome);
+  return std::move(outcome.record.profile);
+}
+
+void Testbed::check(const Outcome& outcome) const {
   if (const auto difference = oracle_.find_difference(outcome)) {
     throw WrongResult("the program went wrong: " + *difference +
                       " (either its behaviour is undefined, or rtlcc miscompiled it)");
   }
-  return std::move(outcome.record.profile);
 }
 
 FunctionProfile Estimator::estimate(const rtl::Function& fn) {

@@ -31,6 +31,7 @@ class Testbed {
   Testbed(const Runner& runner, Subject subject, const Executable& trusted);
 
   Profile run(const Executable& executable) const;  // WrongResult.
+  void check(const Outcome& outcome) const;         // Likewise, for a run made elsewhere.
 
   const Runner& runner() const { return runner_; }
   const Subject& subject() const { return subject_; }

@@ -83,21 +83,6 @@ class CallRewriter {
   Location at_;
 };
 
-// Whether two expressions without effects surely have one value.
-bool same_value(const Expression* a, const Expression* b) {
-  if (a->form != b->form || a->op != b->op || a->type != b->type) return false;
-  switch (a->form) {
-    case Form::Integer: return a->integer == b->integer;
-    case Form::Entity: return a->entity == b->entity;
-    case Form::Member: return a->member == b->member && same_value(a->a, b->a);
-    case Form::Dereference:
-    case Form::AddressOf:
-    case Form::Convert: return same_value(a->a, b->a);
-    case Form::Binary: return same_value(a->b, b->b) && same_value(a->a, b->a);
-    default: return false;
-  }
-}
-
 // `subject >= limit` or `subject <= limit`.
 struct Bound {
   Expression* subject;
@@ -119,6 +104,20 @@ std::optional<Bound> bound_of(const Expression* e, bool truth) {
 }
 
 }  // namespace
+
+bool same_value(const Expression* a, const Expression* b) {
+  if (a->form != b->form || a->op != b->op || a->type != b->type) return false;
+  switch (a->form) {
+    case Form::Integer: return a->integer == b->integer;
+    case Form::Entity: return a->entity == b->entity;
+    case Form::Member: return a->member == b->member && same_value(a->a, b->a);
+    case Form::Dereference:
+    case Form::AddressOf:
+    case Form::Convert: return same_value(a->a, b->a);
+    case Form::Binary: return same_value(a->b, b->b) && same_value(a->a, b->a);
+    default: return false;
+  }
+}
 
 std::optional<std::string_view> literal_text(const Expression* e) {
   while (e->form == Form::Convert && e->a->type->is_pointer()) e = e->a;

@@ -12,6 +12,9 @@ Expression* simplify_unused(Checker& checker, Expression* e);
 // For `&&` and `||`: two bounds on one integer are one unsigned comparison.
 Expression* merge_range_tests(Checker& checker, Expression* e);
 
+// Whether two expressions without effects surely have one value.
+bool same_value(const Expression* a, const Expression* b);
+
 // The text of a narrow string literal, if `e` points to the start of one.
 std::optional<std::string_view> literal_text(const Expression* e);
 

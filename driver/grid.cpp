@@ -1,0 +1,213 @@
+// rtlcc grid: searches for the tile size, unroll factor and padding of loop nests, and writes a
+// plan.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "driver/grid_project.h"
+#include "driver/grid_results.h"
+#include "driver/response_files.h"
+#include "driver/searching.h"
+#include "driver/tune.h"
+#include "search/grid/config.h"
+#include "search/threads.h"
+
+namespace rtlcc::driver {
+namespace {
+
+namespace grid = search::grid;
+
+constexpr std::size_t kMostEvaluations = 1'000'000;
+
+struct GridRequest {
+  SearchOptions shared;
+  grid::Settings settings;
+  std::string caches{sim::kDefaultCaches};
+  std::string config;
+  std::set<std::string_view> given;  // The options that have been set.
+};
+
+// A:B, or A alone; `off` leaves the transformation out, and `on` keeps the default.
+Option range_option(std::string_view name, std::string_view help, grid::Range& range,
+                    grid::Range none, int most) {
+  return {name, "A:B", help, [=, &range](const std::string& text) {
+            if (text == "off") range = none;
+            if (text == "off" || text == "on") return;
+            const std::size_t colon = text.find(':');
+            range.least =
+                static_cast<int>(parse_integer(name, text.substr(0, colon), none.least, most));
+            range.most =
+                static_cast<int>(parse_integer(name, text.substr(colon + 1), range.least, most));
+          }};
+}
+
+// What follows the last colon is a weight if it is a number.
+grid::Input parse_input(std::string_view option, std::string_view text) {
+  constexpr double kHeaviest = 1e9;
+  grid::Input input;
+  if (const std::size_t colon = text.rfind(':'); colon != std::string_view::npos) {
+    double weight = 0;
+    const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), weight);
+    if (end == text.end() && error != std::errc::invalid_argument) {
+      if (!(weight > 0 && weight <= kHeaviest)) {
+        throw InputError(fmt::format("{} takes a weight above 0 and up to {}, not '{}'", option,
+                                     kHeaviest, text.substr(colon + 1)));
+      }
+      input.weight = weight;
+      text = text.substr(0, colon);
+    }
+  }
+  input.arguments = split_arguments(text, std::string(option));
+  return input;
+}
+
+Option input_option(std::string_view name, std::string_view help, std::vector<grid::Input>& list) {
+  return {name, "'ARGS'[:WEIGHT]", help,
+          [=, &list](const std::string& text) { list.push_back(parse_input(name, text)); }};
+}
+
+// Those that --config can set too.
+std::vector<Option> search_options(GridRequest& request) {
+  static constexpr std::array<std::string_view, 3> kJams = {"auto", "on", "off"};
+  grid::Settings& settings = request.settings;
+  grid::Ranges& ranges = settings.ranges;
+  std::vector<Option> options = {
+      {"--function", "F", "only this function's nests (repeatable)",
+       [&](const std::string& name) { settings.functions.push_back(name); }},
+      range_option("--tile", "tile sizes, or off (default 1:100)", ranges.tile, grid::kNoTile,
+                   rtl::kMaxTile),
+      range_option("--unroll", "unroll factors, or off (default 1:20)", ranges.unroll,
+                   grid::kNoUnroll, rtl::kMaxUnroll),
+      range_option("--pad", "elements added to each row, or off (default 1:10)", ranges.pad,
+                   grid::kNoPad, rtl::kMaxPad),
+      {"--jam", "WHEN", "unroll-and-jam: auto (where copies share data), on or off",
+       [&](const std::string& text) {
+         settings.jam = static_cast<grid::Jam>(parse_choice("--jam", text, kJams));
+       }},
+      {"--strategy", "NAME", "grid (the default), exhaustive, random, fixed, tss or lrw",
+       [&](const std::string& name) {
+         settings.method =
+             static_cast<grid::Method>(parse_choice("--strategy", name, grid::kMethodNames));
+       }},
+      integer_option("--budget", "evaluations (default 400; for exhaustive, every point)",
+                     settings.budget, 1, kMostEvaluations),
+      real_option("--within", "refine only points within this factor of the best, such as 1.05",
+                  settings.within, 1, 1000),
+      {"--cache", "CACHES", "cortex-a9 (the default), strongarm, or SIZE:WAYS:LINE:CYCLES[,...]",
+       [&](const std::string& text) {
+         settings.objective.caches = sim::parse_caches(text);
+         request.caches = text;
+       }},
+      input_option("--input", "the program's arguments, for a weighted mean (repeatable)",
+                   settings.inputs),
+      input_option("--train", "search on this input, and check on the others (repeatable)",
+                   settings.training),
+  };
+  for (Option& option : options) {
+    option.set = [&request, name = option.name, set = option.set](const std::string& value) {
+      set(value);
+      request.given.insert(name);
+    };
+  }
+  return options;
+}
+
+Usage grid_usage(GridRequest& request) {
+  Usage usage{"grid",
+              "Searches for the best tile size, unroll factor and array padding of the busiest "
+              "loop nests,\nchecks every candidate, and writes a plan for -fplan=. It starts from "
+              "-O2, or from -fplan=.",
+              kCompiles | kRuns | kChecks | kSearches,
+              search_options(request),
+              "rtlcc grid --function multiply --input 200:3 --input 256 -o plan.toml mxm.c\n"
+              "rtlcc tune -fplan=plan.toml -o plan.toml mxm.c\n"
+              "rtlcc -fplan=plan.toml mxm.c -o mxm",
+              Objective::Cycles};
+  for (const Option& shared : request.shared.list("PLAN.toml", "write the plan")) {
+    if (shared.name == "-o" || shared.name == "--repeat") usage.options.push_back(shared);
+  }
+  usage.options.insert(
+      usage.options.end(),
+      {switch_option("--baselines", "also try fixed values, TSS and LRW, outside the budget",
+                     request.settings.baselines),
+       text_option("--config", "FILE.toml", "the options from --function to --train, as TOML",
+                   request.config)});
+  return usage;
+}
+
+// The command line wins.
+void apply_config(GridRequest& request) {
+  const std::vector<Option> options = search_options(request);
+  const std::set<std::string_view> on_command_line = request.given;
+  for (const grid::Setting& setting :
+       grid::parse_config(sim::read_file(request.config), request.config)) {
+    const auto option = std::ranges::find(options, "--" + setting.key, &Option::name);
+    try {
+      if (option == options.end()) throw InputError(fmt::format("unknown key '{}'", setting.key));
+      if (!on_command_line.contains(option->name)) option->set(setting.value);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", setting.place, error.what()));
+    }
+  }
+}
+
+void complete_settings(GridRequest& request, const CommonOptions& common) {
+  grid::Settings& settings = request.settings;
+  const CompileOptions& compile = common.compile;
+  settings.start = compile.plan.value_or(
+      search::Plan{std::string(compile.target().machine().name), baseline_recipe(common)});
+  settings.objective.metric = metric_for(common.objective);
+  settings.objective.is_time = common.objective == Objective::Time;
+  settings.timed_rounds = request.shared.rounds;
+  settings.seed = common.seed;
+  if (settings.method == grid::Method::Exhaustive && !request.given.contains("--budget"))
+    settings.budget = std::min<std::uint64_t>(settings.ranges.points(), kMostEvaluations);
+  if (!settings.inputs.empty() && !common.subject.arguments.empty())
+    throw InputError("give the program's arguments with --input or after --, but not both");
+  if (settings.inputs.empty()) settings.inputs = {{common.subject.arguments}};
+}
+
+// Linking is most of the cost of a short evaluation. The user's own linker options, though, were
+// written for the usual linker.
+void prefer_fast_linker(CompileOptions& compile) {
+  if (compile.linker_flags.empty() && std::ranges::all_of(compile.inputs, &Input::is_compiled) &&
+      Toolchain(compile).has_fast_linker()) {
+    compile.linker_flags = {"-fuse-ld=gold"};
+  }
+}
+
+}  // namespace
+
+int grid_command(std::span<const std::string> arguments) {
+  GridRequest request;
+  request.settings.objective.caches = sim::parse_caches(request.caches);
+  std::optional<CommonOptions> common = parse_subcommand(grid_usage(request), arguments);
+  if (!common) return 0;
+  if (common->compile.registers)
+    throw InputError("-fregs= does not apply to grid: a plan cannot hold it");
+  if (!request.config.empty()) {
+    common->operands.push_back(request.config);  // An input, to be kept safe.
+    apply_config(request);
+  }
+  request.shared.follows_plan = true;
+  request.shared.check(*common, {});
+  complete_settings(request, *common);
+  common->compile.frontend.optimizing = true;  // As under -fplan=.
+  prefer_fast_linker(common->compile);
+
+  Console console;
+  grid::Result result;
+  search::with_threads(common->jobs, [&] {
+    const GridProject project(*common, request.settings.start);
+    result = grid::search_grid(project, request.settings, console.voice());
+  });
+  const GridReport report{request.settings, result, name_of(common->objective), request.caches};
+  console.print(report.text());
+  if (!common->json.empty()) sim::write_file(common->json, report.json());
+  console.print(write_plan(result.plan, request.shared.output,
+                           "Made by rtlcc grid, for -fplan=. " + report.summary()));
+  return 0;
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,167 @@
+// See driver/grid_results.h.
+#include "driver/grid_results.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "driver/searching.h"
+
+namespace rtlcc::driver {
+namespace {
+
+namespace grid = search::grid;
+using GridJson = nlohmann::ordered_json;
+
+std::string_view method_name(grid::Method method) {
+  return grid::kMethodNames[static_cast<std::size_t>(method)];
+}
+
+std::string point_text(const grid::Point& point) {
+  const std::string rows = point.tile_rows == 0 ? "" : fmt::format(" by {} rows", point.tile_rows);
+  return fmt::format("tile {}{}, unroll {}, pad {}", point.tile, rows, point.unroll, point.pad);
+}
+
+std::string figure(search::Cost cost, bool is_time) {
+  return is_time && cost != search::kNoCost ? fmt::format("{:.6f}", cost) : cost_text(cost);
+}
+
+// Pairs of a transformation and why it is illegal.
+std::vector<std::pair<std::string_view, std::string_view>> left_out(const rtl::SurveyedNest& nest) {
+  std::vector<std::pair<std::string_view, std::string_view>> reasons = {
+      {"tile", nest.no_tile}, {"jam", nest.no_jam}, {"unroll", nest.no_unroll}};
+  std::erase_if(reasons, [](const auto& reason) { return reason.second.empty(); });
+  return reasons;
+}
+
+std::string nest_text(const grid::SelectedNest& nest) {
+  const rtl::SurveyedNest& survey = nest.survey;
+  std::string text = fmt::format("{}:{}: nest {} of {}, {} deep\n", nest.file, survey.first_line,
+                                 survey.number, survey.function, survey.depth);
+  if (nest.can_tile()) text += fmt::format("  tile    {} loops\n", survey.tiled_loops);
+  if (nest.can_unroll())
+    text += nest.jams ? "  unroll  an outer loop, and jam\n" : "  unroll  the innermost loop\n";
+  for (const auto& [what, why] : left_out(survey))
+    text += fmt::format("  {:<7} left out: {}\n", what, why);
+  return text;
+}
+
+std::string selection_text(const grid::Selection& selection) {
+  std::string text;
+  std::size_t cold = 0;
+  for (const grid::SelectedNest& nest : selection.nests) {
+    if (nest.is_searched) text += nest_text(nest);
+    cold += !nest.is_searched;
+  }
+  for (const auto& [file, array] : selection.arrays) {
+    text += fmt::format("{}: array {}\n  pad     {}\n", file, array.name,
+                        array.no_pad.empty() ? "its rows" : "left out: " + array.no_pad);
+  }
+  if (cold > 0) text += fmt::format("Nests that run too little to search: {}.\n", cold);
+  return selection.nests.empty() ? "The program runs no loop.\n" : text;
+}
+
+GridJson number_json(search::Cost cost) {
+  if (cost == search::kNoCost) return nullptr;
+  const auto whole = static_cast<std::uint64_t>(cost);
+  return static_cast<search::Cost>(whole) == cost ? GridJson(whole) : GridJson(cost);
+}
+
+GridJson trial_json(const grid::Trial& trial) {
+  const grid::Point& point = trial.point;
+  GridJson json = {{"tile", point.tile},
+                   {"unroll", point.unroll},
+                   {"pad", point.pad},
+                   {"cost", number_json(trial.cost)}};
+  if (point.tile_rows != 0) json["tile_rows"] = point.tile_rows;
+  return json;
+}
+
+GridJson nest_json(const grid::SelectedNest& nest) {
+  const rtl::SurveyedNest& survey = nest.survey;
+  GridJson reasons = GridJson::object();
+  for (const auto& [what, why] : left_out(survey)) reasons[std::string(what)] = why;
+  return {{"file", nest.file},       {"function", survey.function},
+          {"number", survey.number}, {"line", survey.first_line},
+          {"depth", survey.depth},   {"searched", nest.is_searched},
+          {"jam", nest.jams},        {"left_out", reasons}};
+}
+
+}  // namespace
+
+std::string GridReport::summary() const {
+  const bool is_time = settings.objective.is_time;
+  const std::string unit = is_time                 ? "seconds"
+                           : objective == "size"   ? "bytes"
+                           : objective == "cycles" ? fmt::format("modelled cycles ({})", caches)
+                                                   : std::string(objective);
+  return fmt::format("From {} to {} {}.", figure(result.baseline.cost, is_time),
+                     figure(result.best.cost, is_time), unit);
+}
+
+std::string GridReport::text() const {
+  const auto row = [&](std::string_view name, search::Cost cost, std::string_view point) {
+    return fmt::format("{:<15} {:>14} {:>6.2f}x  {}\n", name,
+                       figure(cost, settings.objective.is_time), result.baseline.cost / cost,
+                       point);
+  };
+  std::string text = selection_text(result.selection) + '\n';
+  text += row("starting point", result.baseline.cost, "");
+  std::map<grid::Method, grid::Trial> leaders;
+  for (const auto& [method, trial] : result.baselines) {
+    if (trial.cost < leaders[method].cost) leaders[method] = trial;
+  }
+  for (const auto& [method, trial] : leaders)
+    text +=
+        row(fmt::format("best of {}", method_name(method)), trial.cost, point_text(trial.point));
+  text += row("result", result.best.cost,
+              result.point ? point_text(*result.point) : "the starting point stays");
+  if (!result.race.timings.empty()) text += race_text(result.race);
+  if (result.trials.empty()) return text + "No transformation applies, so nothing was searched.\n";
+  return text + fmt::format("{} {} evaluations in a space of {}{}; every output was checked.\n",
+                            summary(), result.trials.size(), result.ranges.points(),
+                            settings.training.empty() ? "" : ", on the training input");
+}
+
+std::string GridReport::json() const {
+  const auto range = [](const grid::Range& r) { return GridJson::array({r.least, r.most}); };
+  const grid::Ranges& ranges = result.ranges;
+  GridJson json = {{"version", 1},
+                   {"kind", "grid"},
+                   {"objective", objective},
+                   {"strategy", method_name(settings.method)},
+                   {"budget", settings.budget},
+                   {"seed", settings.seed},
+                   {"cache", caches},
+                   {"baseline", number_json(result.baseline.cost)},
+                   {"best", trial_json({result.point.value_or(grid::Point{}), result.best.cost})},
+                   {"evaluations", result.trials.size()},
+                   {"space_points", ranges.points()},
+                   {"ranges",
+                    {{"tile", range(ranges.tile)},
+                     {"unroll", range(ranges.unroll)},
+                     {"pad", range(ranges.pad)}}},
+                   {"search_baseline", number_json(result.search_baseline)}};
+  for (const char* list : {"inputs", "nests", "arrays", "baselines", "points"})
+    json[list] = GridJson::array();
+  for (std::size_t at = 0; at < settings.inputs.size(); ++at) {
+    json["inputs"].push_back({{"arguments", settings.inputs[at].arguments},
+                              {"weight", settings.inputs[at].weight},
+                              {"baseline", number_json(result.baseline.by_input[at])},
+                              {"best", number_json(result.best.by_input[at])}});
+  }
+  for (const grid::SelectedNest& nest : result.selection.nests)
+    json["nests"].push_back(nest_json(nest));
+  for (const auto& [file, array] : result.selection.arrays) {
+    json["arrays"].push_back(
+        {{"file", file},
+         {"name", array.name},
+         {"left_out", array.no_pad.empty() ? GridJson() : GridJson(array.no_pad)}});
+  }
+  for (const auto& [method, trial] : result.baselines)
+    json["baselines"].emplace_back(trial_json(trial))["method"] = method_name(method);
+  for (const grid::Trial& trial : result.trials) json["points"].push_back(trial_json(trial));
+  return json.dump(1, ' ', false, GridJson::error_handler_t::replace) + '\n';
+}
+
+}  // namespace rtlcc::driver
