@@ -11,7 +11,7 @@ CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --j
 DEMO := benchmarks/programs/dijkstra.c
 
 .PHONY: all configure test-packages test demo bench study portfolios fuzz orders fuzz-parsers clean
-.PHONY: install uninstall package test-install test-pages
+.PHONY: install uninstall package test-install test-pages test-cluster
 .NOTPARALLEL:
 
 all: configure
@@ -47,6 +47,11 @@ test-install: test-packages
 test-pages: all
 	@tools/install-packages browser
 	RTLCC=$(RTLCC) tests/end_to_end/check_pages.py $(ARGS)
+
+test-cluster: all
+	@tools/install-packages cluster
+	cd tests/cluster && RTLCC=$(abspath $(RTLCC)) PYTHONPATH=../end_to_end:../search \
+	    python3 -B -m unittest -v real_slurm $(ARGS)
 
 demo: all
 	$(RTLCC) run -phases=bskhc --blocks --json $(BUILD)/demo-run.json $(DEMO)

@@ -66,9 +66,12 @@ bool Round::claim(std::string_view task) const {
 void Round::record_failure(std::string_view task, const std::exception& error) const {
   const bool is_input = dynamic_cast<const InputError*>(&error) != nullptr ||
                         dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  sim::write_file(directory_ + "/error", fmt::format("{}the task {} failed on {}: {}",
+  const char* const element = std::getenv("SLURM_ARRAY_TASK_ID");
+  const std::string log =
+      element ? fmt::format("\nIts log is {}{}.log", log_prefix(), element) : "";
+  sim::write_file(directory_ + "/error", fmt::format("{}the task {} failed on {}: {}{}",
                                                      is_input ? kInputError : kInternalError, task,
-                                                     host_name(), error.what()));
+                                                     host_name(), error.what(), log));
 }
 
 void Round::raise_failure() const {
