@@ -171,6 +171,11 @@ int Parser::alignment(const Expression* value) const {
   return static_cast<int>(align);
 }
 
+int Parser::alignment(const Type* type, Location at) const {
+  if (type->tag == nullptr || type->is_complete()) return type->align();
+  diagnostics_.error(at, "the alignment of the incomplete type '{}' is unknown", to_string(type));
+}
+
 const Type* Parser::with_mode(const Type* type, const Attributes& attributes, Location at) const {
   const int bytes = attributes.mode_bytes;
   if (bytes == 0 || (type->is_pointer() && type->size() == bytes)) return type;

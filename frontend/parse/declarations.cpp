@@ -126,6 +126,7 @@ void Parser::auto_typed_declarator(Specifiers specifiers, StatementList* block) 
   expect(Tok::Assign);
   Expression* value = check_.value(assignment());
   const Type* type = types_.qualified(value->type->unqualified, specifiers.qualifiers);
+  check_alignas(specifiers, type, name.at);
   Declaration d = declaration_of(specifiers, {name.name, name.at, type, specifiers.attributes});
   d.defines = true;
   Entity* entity = scopes_.declare(d);

@@ -29,6 +29,7 @@ Parser::Declarator Parser::declarator(const Specifiers& specifiers, Naming namin
   });
   if (!steps.empty()) result.outermost = steps.front();
   result.type = with_mode(result.type, result.attributes, result.at);
+  check_alignas(specifiers, result.type, result.at);
   return result;
 }
 
@@ -92,6 +93,7 @@ Entity* Parser::parameter(const Specifiers& specifiers, const Declarator& declar
   if (specifiers.storage != Storage::None && specifiers.storage != Storage::Register) {
     diagnostics_.error(declarator.at, "invalid storage class for a parameter");
   }
+  forbid_alignas(specifiers, "a parameter", declarator.at);
   const Type* type = declarator.type;
   if (type->is_void()) diagnostics_.error(declarator.at, "a parameter cannot have the type 'void'");
   if (type->is_function()) type = types_.pointer_to(type);

@@ -180,13 +180,9 @@ Expression* Parser::size_or_alignment(const Token& keyword) {
     return check_.after(type->dynamic_size != nullptr ? sizes : nullptr,
                         check_.size_of(type, keyword.at));
   }
-  if (type->tag != nullptr && !type->is_complete()) {
-    diagnostics_.error(keyword.at, "the alignment of the incomplete type '{}' is unknown",
-                       to_string(type));
-  }
+  const int natural = alignment(type, keyword.at);
   return check_.integer(types_.size_type(),
-                        operand != nullptr ? declared_alignment(*operand) : type->align(),
-                        keyword.at);
+                        operand != nullptr ? declared_alignment(*operand) : natural, keyword.at);
 }
 
 // postfix: primary ([ expression ] | arguments | . identifier | -> identifier | ++ | --)*

@@ -27,6 +27,7 @@ class Parser : private Cursor {
     bool is_thread_local = false;
     bool is_inline = false;
     bool is_implicit_int = false;
+    std::optional<int> strictest_alignas;  // It is among the attributes too.
     Attributes attributes;
   };
 
@@ -115,7 +116,9 @@ class Parser : private Cursor {
   bool storage_specifier(Specifiers& result);
   const Type* named_type();
   const Type* typeof_specifier();
-  void alignment_specifier(Attributes& attributes);
+  void alignment_specifier(Specifiers& result);
+  void check_alignas(const Specifiers& specifiers, const Type* type, Location at) const;
+  void forbid_alignas(const Specifiers& specifiers, std::string_view what, Location at) const;
   bool qualifier(Qualifiers& qualifiers);
   Tag* tag_specifier(Kind kind, Attributes& attributes);
   const Type* record_specifier();
@@ -144,6 +147,7 @@ class Parser : private Cursor {
   void attribute(Attributes& result);
   void attribute_with_arguments(std::string_view name, Location at, Attributes& result);
   int alignment(const Expression* value) const;
+  int alignment(const Type* type, Location at) const;
   const Type* with_mode(const Type* type, const Attributes& attributes, Location at) const;
   const Type* with_type_attributes(const Type* type, const Attributes& attributes) const;
   std::size_t past_attributes(std::size_t ahead) const;

@@ -133,7 +133,7 @@ Parser::Specifiers Parser::specifiers(bool allow_storage) {
     } else if (at(Tok::Attribute)) {
       attributes(result.attributes);
     } else if (at(Tok::Alignas)) {
-      alignment_specifier(result.attributes);
+      alignment_specifier(result);
     } else if (allow_storage && accept(Tok::AutoType)) {
       deduced = true;
       ++whole_types;
@@ -181,11 +181,31 @@ const Type* Parser::typeof_specifier() {
 }
 
 // _Alignas ( type-name ) | _Alignas ( constant )
-void Parser::alignment_specifier(Attributes& attributes) {
-  take();
+void Parser::alignment_specifier(Specifiers& result) {
+  const Location where = take().at;
   expect(Tok::LeftParen);
-  attributes.merge({.align = at_type_name() ? type_name()->align() : alignment(conditional())});
+  const int align = at_type_name() ? alignment(type_name(), where) : alignment(conditional());
   expect(Tok::RightParen);
+  result.attributes.merge({.align = align});
+  result.strictest_alignas = std::max(result.strictest_alignas.value_or(0), align);
+}
+
+// C11 6.7.5. Unlike the attribute `aligned`, _Alignas can only raise an object's alignment.
+void Parser::check_alignas(const Specifiers& specifiers, const Type* type, Location at) const {
+  if (type->is_function()) forbid_alignas(specifiers, "a function", at);
+  if (specifiers.storage == Storage::Typedef) forbid_alignas(specifiers, "a typedef", at);
+  if (specifiers.storage == Storage::Register)
+    forbid_alignas(specifiers, "a register variable", at);
+  const int align = specifiers.strictest_alignas.value_or(0);
+  if (align == 0 || align >= type->align()) return;
+  diagnostics_.error(at, "'_Alignas' cannot lower the alignment of '{}' from {} to {}",
+                     to_string(type), type->align(), align);
+}
+
+void Parser::forbid_alignas(const Specifiers& specifiers, std::string_view what,
+                            Location at) const {
+  if (specifiers.strictest_alignas)
+    diagnostics_.error(at, "'_Alignas' cannot be applied to {}", what);
 }
 
 // What follows `struct`, `union` or `enum`, up to any brace. An enum's kind is Kind::UInt.
@@ -242,6 +262,7 @@ void Parser::member_declaration(std::vector<Member>& members) {
   if (here() == start) expected("a member's type");
   if (accept(Tok::Semicolon)) {
     if (common.type->is_record() && common.type->tag->name == nullptr && !names_typedef) {
+      check_alignas(common, common.type, start);
       members.push_back({.type = common.type, .at = start, .align = common.attributes.align});
     }
     return;
@@ -266,6 +287,7 @@ Member Parser::member_declarator(const Specifiers& specifiers) {
                        d.type->is_function() ? "function" : "incomplete", to_string(d.type));
   }
   if (member.is_bit_field) {
+    forbid_alignas(specifiers, "a bit-field", d.at);
     const std::int64_t width = check_.integer_constant(conditional(), "the width of a bit-field");
     attributes(d.attributes);
     if (!d.type->is_integer()) diagnostics_.error(d.at, "a bit-field must have an integer type");
