@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "driver/compile.h"
+#include "driver/console.h"
 #include "opt/interprocedural.h"
 #include "rtl/text.h"
 #include "sim/files.h"
@@ -37,8 +38,7 @@ class Compilation {
       if (has_work(input, options_.stop)) {
         inputs.push_back(input);
       } else if (input.language != Language::LinkerOption && options_.frontend.warnings) {
-        fmt::print(stderr, "rtlcc: warning: {} is unused: rtlcc stops before it is needed\n",
-                   input.path);
+        warn(input.path + " is unused: rtlcc stops before it is needed");
       }
     }
     if (inputs.size() > 1 && !options_.output.empty()) {

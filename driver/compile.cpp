@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "driver/console.h"
 #include "driver/trace.h"
 #include "frontend/reshaping.h"
 #include "opt/interprocedural.h"
@@ -83,14 +84,14 @@ std::string leave_replay(const rtl::Module& module, rtl::Definition definition, 
 }
 
 void warn_of_plan(const std::string& text, const CompileOptions& options) {
-  if (options.frontend.warnings) fmt::print(stderr, "rtlcc: warning: {}\n", text);
+  if (options.frontend.warnings) warn(text);
 }
 
 }  // namespace
 
 RecipeChoice recipes_from(const CompileOptions& options, std::span<const rtl::Module> modules) {
-  const auto warn = [&](const std::string& text) { warn_of_plan(text, options); };
-  RecipeChoice recipes = options.plan ? search::recipes_of(*options.plan, modules, warn)
+  const auto tell = [&](const std::string& text) { warn_of_plan(text, options); };
+  RecipeChoice recipes = options.plan ? search::recipes_of(*options.plan, modules, tell)
                                       : search::everywhere(options.recipe());
   return [recipes = std::move(recipes), only = options.only_functions](
              const rtl::Module& module, const rtl::Definition& definition) {

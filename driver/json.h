@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "search/cost.h"
+#include "sim/timing.h"
 
 namespace rtlcc::driver {
 
@@ -14,6 +15,16 @@ inline Json document(std::string_view kind) { return {{"version", 1}, {"kind", k
 
 inline Json cost_json(search::Cost cost) {
   return cost == search::kNoCost ? Json() : Json(static_cast<std::uint64_t>(cost));
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline Json timing_json(const sim::Timing& timing) {
+  if (timing.samples.empty()) return {};
+  return {{"median", timing.median()}, {"spread", timing.spread()}, {"samples", timing.samples}};
 }
 
 // Names and source lines need not be UTF-8.

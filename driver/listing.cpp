@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "driver/trace.h"
+#include "driver/diff.h"
 #include "rtl/error.h"
 #include "sim/files.h"
 

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
 
 #include "driver/cc_flags.h"
+#include "driver/console.h"
 #include "sim/files.h"
 #include "targets/targets.h"
 
@@ -114,8 +114,7 @@ class Parser {
     options_.size_portfolio &= !options_.phases && !options_.plan;
     options_.frontend.optimizing = options_.plan || options_.recipe().inlining;
     for (const std::string& flag : ineffective_) {
-      if (options_.frontend.warnings)
-        fmt::print(stderr, "rtlcc: warning: {} has no effect\n", flag);
+      if (options_.frontend.warnings) warn(flag + " has no effect");
     }
     return std::move(options_);
   }
@@ -434,25 +433,6 @@ std::vector<std::string> recipe_flags(const opt::Recipe& recipe) {
   }
   if (recipe.inlining) flags.emplace_back("-finline");
   return flags;
-}
-
-std::size_t parse_choice(std::string_view option, std::string_view text,
-                         std::span<const std::string_view> names) {
-  std::string list;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i] == text) return i;
-    list += fmt::format("{}{}", i == 0 ? "" : i + 1 == names.size() ? " or " : ", ", names[i]);
-  }
-  throw InputError(fmt::format("{} takes {}, not '{}'", option, list, text));
-}
-
-std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t least,
-                           std::int64_t most) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
-  throw InputError(
-      fmt::format("{} takes a whole number from {} to {}, not '{}'", option, least, most, text));
 }
 
 }  // namespace rtlcc::driver

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/option_values.h"
 #include "frontend/frontend.h"
 #include "opt/pipeline.h"
 #include "rtl/backend.h"
@@ -89,13 +90,5 @@ CompileOptions parse_compile_options(std::span<const std::string> arguments);
 
 // The options that give exactly this recipe.
 std::vector<std::string> recipe_flags(const opt::Recipe& recipe);
-
-// The position of `text` among `names`; otherwise an InputError that names `option` and them.
-std::size_t parse_choice(std::string_view option, std::string_view text,
-                         std::span<const std::string_view> names);
-
-// A decimal number in the given range; otherwise an InputError that names `option`.
-std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t least,
-                           std::int64_t most);
 
 }  // namespace rtlcc::driver

@@ -5,7 +5,9 @@
 
 #include <filesystem>
 
-#include "driver/searching.h"
+#include "driver/console.h"
+#include "driver/subcommand.h"
+#include "sim/files.h"
 
 namespace rtlcc::driver {
 namespace {
@@ -48,8 +50,8 @@ int report_command(std::span<const std::string> arguments) {
       "other subcommands. Several results of run are compared.",
       kNoJson,
       {text_option("-o", "FILE.html", "the page (default report.html)", output),
-       {"--function", "F", "show this function in detail (repeatable; default: the first 12)",
-        [&](const std::string& name) { functions.push_back(name); }},
+       list_option("--function", "F",
+                   "show this function in detail (repeatable; default: the first 12)", functions),
        text_option("--figures", "DIRECTORY", "also write each plot there, as SVG", directory)},
       "rtlcc run -O2 --json counts.json main.c heap.c\nrtlcc report counts.json -o counts.html"};
   const std::optional<CommonOptions> options = parse_subcommand(usage, arguments);
@@ -60,8 +62,7 @@ int report_command(std::span<const std::string> arguments) {
   std::vector<search::report::Result> results;
   for (const std::string& path : options->operands) results.push_back(read_result(path));
   const search::report::Report report = search::report::make_report(results, functions);
-  for (const std::string& warning : report.warnings)
-    fmt::print(stderr, "rtlcc: warning: {}\n", warning);
+  for (const std::string& warning : report.warnings) warn(warning);
   if (!directory.empty()) write_figures(report.figures, directory, *options);
   sim::write_file(output, report.html);
   if (output != "-")

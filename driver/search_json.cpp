@@ -9,12 +9,7 @@ namespace {
 
 Json race_json(const search::Race& race) {
   Json timings = Json::array();
-  for (const sim::Timing& timing : race.timings) {
-    timings.push_back(timing.samples.empty() ? Json()
-                                             : Json{{"median", timing.median()},
-                                                    {"spread", timing.spread()},
-                                                    {"samples", timing.samples}});
-  }
+  for (const sim::Timing& timing : race.timings) timings.push_back(timing_json(timing));
   return {{"winner", race.winner}, {"timings", timings}};
 }
 

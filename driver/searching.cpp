@@ -2,11 +2,6 @@
 #include "driver/searching.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <charconv>
-#include <utility>
 
 #include "search/problem.h"
 
@@ -18,30 +13,6 @@ std::vector<rtl::Module> CommandLineProject::prepare(const RecipeChoice& recipes
   return prepared;
 }
 
-Console::Console() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
-
-void Console::print(std::string_view text) {
-  const std::scoped_lock lock(mutex_);
-  const std::string whole =
-      (std::exchange(has_progress_, false) ? "\r\033[K" : "") + std::string(text);
-  std::fputs(whole.c_str(), stderr);
-}
-
-void Console::show_progress(std::string_view line) {
-  constexpr std::size_t kWidth = 79;
-  const std::scoped_lock lock(mutex_);
-  const auto now = std::chrono::steady_clock::now();
-  if (!is_terminal_ || now < next_progress_) return;
-  next_progress_ = now + std::chrono::milliseconds(100);
-  has_progress_ = true;
-  fmt::print(stderr, "\r{}\033[K", line.substr(0, kWidth));
-}
-
-search::Voice Console::voice() {
-  return {[this](const std::string& line) { show_progress(line); },
-          [this](const std::string& text) { print(fmt::format("rtlcc: warning: {}\n", text)); }};
-}
-
 SearchOptions::SearchOptions() : letters(search::standard_letters()) {}
 
 std::vector<Option> SearchOptions::list(std::string_view output_kind,
@@ -50,8 +21,7 @@ std::vector<Option> SearchOptions::list(std::string_view output_kind,
   return {
       text_option("-o", output_kind, output_help, output),
       switch_option("--resume", "go on from where an earlier run with this -o stopped", resume),
-      {"--function", "F", "only this function (repeatable)",
-       [this](const std::string& name) { functions.push_back(name); }},
+      list_option("--function", "F", "only this function (repeatable)", functions),
       extra_phases_option(letters),
       integer_option("--repeat", "runs of each candidate, for time (default 15)", rounds,
                      kFewestRounds, 100'000),
@@ -73,41 +43,8 @@ void SearchOptions::check(const CommonOptions& common,
   check_result_paths(std::move(other_outputs), common);
 }
 
-void check_result_paths(std::vector<std::string> paths, const CommonOptions& common) {
-  std::erase(paths, "");
-  for (auto path = paths.begin(); path != paths.end(); ++path) {
-    check_result_path(*path, common);
-    const auto is_same = [&](const std::string& p) {
-      return p == *path || sim::is_same_file(p, *path);
-    };
-    if (std::any_of(paths.begin(), path, is_same)) {
-      throw InputError(fmt::format("two results would be written to {}", *path));
-    }
-  }
-}
-
 int SearchOptions::timed_rounds(const CommonOptions& common) const {
   return common.objective == Objective::Time ? rounds : 0;
-}
-
-Option real_option(std::string_view name, std::string_view help, double& field, double least,
-                   double most) {
-  return {name, "X", help, [=, &field](const std::string& text) {
-            const char* const end = text.data() + text.size();
-            const auto [stop, error] = std::from_chars(text.data(), end, field);
-            if (error == std::errc() && stop == end && field >= least && field <= most) return;
-            throw InputError(
-                fmt::format("{} takes a number from {} to {}, not '{}'", name, least, most, text));
-          }};
-}
-
-Option text_option(std::string_view name, std::string_view value, std::string_view help,
-                   std::string& field) {
-  return {name, value, help, [&field](const std::string& text) { field = text; }};
-}
-
-Option switch_option(std::string_view name, std::string_view help, bool& field) {
-  return {name, "", help, [&field](const std::string&) { field = true; }};
 }
 
 Option extra_phases_option(std::string& letters) {

@@ -1,8 +1,7 @@
 // What the subcommands that search have in common.
 #pragma once
 
-#include <chrono>
-
+#include "driver/console.h"
 #include "driver/workspace.h"
 #include "search/cost.h"
 #include "search/project.h"
@@ -31,27 +30,7 @@ class CommandLineProject final : public search::Project {
   std::vector<rtl::Module> modules_;
 };
 
-// Standard error, with a line of progress at the bottom if it is a terminal.
-class Console {
- public:
-  Console();
-  ~Console() { print(""); }
-  Console(const Console&) = delete;
-  Console& operator=(const Console&) = delete;
-
-  void print(std::string_view text);
-  search::Voice voice();
-
- private:
-  void show_progress(std::string_view line);
-
-  bool is_terminal_;
-  std::mutex mutex_;
-  bool has_progress_ = false;
-  std::chrono::steady_clock::time_point next_progress_;
-};
-
-// Options that explore and tune share.
+// Options that the searches share.
 struct SearchOptions {
   std::vector<std::string> functions;
   std::string letters;
@@ -68,22 +47,7 @@ struct SearchOptions {
   int timed_rounds(const CommonOptions& common) const;  // 0 unless the objective is time.
 };
 
-template <class Integer>
-Option integer_option(std::string_view name, std::string_view help, Integer& field,
-                      std::int64_t least, std::int64_t most) {
-  return {name, "N", help, [=, &field](const std::string& text) {
-            field = static_cast<Integer>(parse_integer(name, text, least, most));
-          }};
-}
-Option real_option(std::string_view name, std::string_view help, double& field, double least,
-                   double most);
-Option text_option(std::string_view name, std::string_view value, std::string_view help,
-                   std::string& field);
-Option switch_option(std::string_view name, std::string_view help, bool& field);
 Option extra_phases_option(std::string& letters);
-
-// InputError if one cannot be written, is an input, or is another of them. Empty paths are ignored.
-void check_result_paths(std::vector<std::string> paths, const CommonOptions& common);
 
 sim::Metric metric_for(Objective objective);  // Time is ranked by cycles.
 std::string cost_text(search::Cost cost);

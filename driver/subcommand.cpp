@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "driver/cc_flags.h"
 
@@ -20,22 +19,6 @@ int processor_count() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
-double parse_seconds(const std::string& text) {
-  double seconds = -1;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, seconds).ptr == end && seconds >= 0 && seconds <= 1e9)
-    return seconds;
-  throw InputError(fmt::format("--time-limit takes a number of seconds, not '{}'", text));
-}
-
-std::function<void(const std::string&)> store_in(std::string& field) {
-  return [&field](const std::string& value) { field = value; };
-}
-
-std::function<void(const std::string&)> add_to(std::vector<std::string>& list) {
-  return [&list](const std::string& value) { list.push_back(value); };
-}
-
 std::vector<Option> running_options(CommonOptions& common) {
   return {
       {"--stdin", "FILE", "the program's standard input",
@@ -43,25 +26,25 @@ std::vector<Option> running_options(CommonOptions& common) {
          common.subject.input = sim::read_file(file);
          common.stdin_file = file;
        }},
-      {"--time-limit", "SECONDS", "for one run of the program; 0 for none (default 60)",
-       [&](const std::string& text) { common.subject.time_limit = parse_seconds(text); }},
-      {"--board", "USER@HOST", "run there, over ssh, and not under QEMU", store_in(common.board)},
-      {"--ssh-config", "FILE", "ssh's configuration for the board", store_in(common.ssh_config)},
-      {"--send", "FILE", "a file that the program reads, to copy to the board (repeatable)",
-       add_to(common.subject.input_files)},
+      real_option("--time-limit", "for one run of the program; 0 for none (default 60)",
+                  common.subject.time_limit, 0, 1e9, "SECONDS"),
+      text_option("--board", "USER@HOST", "run there, over ssh, and not under QEMU", common.board),
+      text_option("--ssh-config", "FILE", "ssh's configuration for the board", common.ssh_config),
+      list_option("--send", "FILE",
+                  "a file that the program reads, to copy to the board (repeatable)",
+                  common.subject.input_files),
   };
 }
 
 std::vector<Option> checking_options(sim::Subject& subject) {
   return {
-      {"--expect-status", "N", "the program's exit status when all is well (default 0)",
-       [&](const std::string& text) {
-         subject.exit_status = static_cast<int>(parse_integer("--expect-status", text, 0, 255));
-       }},
-      {"--output-file", "FILE", "a file that the program writes, to compare too (repeatable)",
-       add_to(subject.output_files)},
-      {"--ignore-lines", "REGEX", "lines of output that vary from run to run (repeatable)",
-       add_to(subject.ignored_lines)},
+      integer_option("--expect-status", "the program's exit status when all is well (default 0)",
+                     subject.exit_status, 0, 255),
+      list_option("--output-file", "FILE",
+                  "a file that the program writes, to compare too (repeatable)",
+                  subject.output_files),
+      list_option("--ignore-lines", "REGEX",
+                  "lines of output that vary from run to run (repeatable)", subject.ignored_lines),
   };
 }
 
@@ -73,12 +56,8 @@ std::vector<Option> searching_options(CommonOptions& common) {
        [&](const std::string& name) {
          common.objective = static_cast<Objective>(parse_choice("--objective", name, kObjectives));
        }},
-      {"--jobs", "N", "threads (default: one for each processor)",
-       [&](const std::string& text) {
-         common.jobs = static_cast<int>(parse_integer("--jobs", text, 1, 1024));
-       }},
-      {"--seed", "N", "for random choices (default 1)",
-       [&](const std::string& text) { common.seed = parse_integer("--seed", text, 0, INT64_MAX); }},
+      integer_option("--jobs", "threads (default: one for each processor)", common.jobs, 1, 1024),
+      integer_option("--seed", "for random choices (default 1)", common.seed, 0, INT64_MAX),
   };
 }
 
@@ -91,7 +70,7 @@ std::vector<Option> all_options(const Usage& usage, CommonOptions& common) {
   add(kRuns, running_options(common));
   add(kChecks, checking_options(common.subject));
   if ((usage.groups & kNoJson) == 0)
-    options.push_back({"--json", "FILE", "also write the results as JSON", store_in(common.json)});
+    options.push_back(text_option("--json", "FILE", "also write the results as JSON", common.json));
   return options;
 }
 
@@ -150,6 +129,19 @@ void check_result_path(const std::string& path, const CommonOptions& options) {
     for (const std::string& input : inputs) check_does_not_overwrite(path, input);
   }
   check_output_path(path, options.compile);
+}
+
+void check_result_paths(std::vector<std::string> paths, const CommonOptions& common) {
+  std::erase(paths, "");
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    check_result_path(*path, common);
+    const auto is_same = [&](const std::string& p) {
+      return p == *path || sim::is_same_file(p, *path);
+    };
+    if (std::any_of(paths.begin(), path, is_same)) {
+      throw InputError(fmt::format("two results would be written to {}", *path));
+    }
+  }
 }
 
 std::optional<CommonOptions> parse_subcommand(const Usage& usage,

@@ -2,8 +2,6 @@
 // To add one, write its function in a file of its own, declare it here and list it in dispatch.cpp.
 #pragma once
 
-#include <functional>
-
 #include "driver/compile.h"
 #include "sim/runner.h"
 
@@ -20,14 +18,6 @@ int grid_command(std::span<const std::string> arguments);
 
 enum class Objective : std::uint8_t { Instructions, Cycles, Size, Time };
 std::string_view name_of(Objective objective);
-
-// Given as `--name VALUE` or `--name=VALUE`. A repeated option calls `set` each time.
-struct Option {
-  std::string_view name;
-  std::string_view value;  // For the help, as in "FILE". Empty if the option takes none.
-  std::string_view help;
-  std::function<void(const std::string& value)> set;
-};
 
 // The groups of common options that apply to a subcommand. --json does, but for kNoJson.
 using OptionGroups = unsigned;
@@ -65,5 +55,8 @@ std::optional<CommonOptions> parse_subcommand(const Usage& usage,
 
 // InputError if `path` cannot be written or is one of the inputs. For use before long work.
 void check_result_path(const std::string& path, const CommonOptions& options);
+
+// InputError if one cannot be written, is an input, or is another of them. Empty paths are ignored.
+void check_result_paths(std::vector<std::string> paths, const CommonOptions& common);
 
 }  // namespace rtlcc::driver

@@ -1,25 +1,10 @@
-// What each step did to a function: on standard error for -trace-phases, or kept for rtlcc trace.
+// -trace-phases: what each step did to a function, on standard error.
 #pragma once
 
-#include <optional>
-#include <string>
-
+#include "driver/diff.h"
 #include "rtl/function.h"
 
 namespace rtlcc::driver {
-
-std::vector<std::string_view> lines_of(std::string_view text);
-
-// Every line that a changing text has had, in one list that holds each version's lines in order.
-struct WovenLine {
-  std::string text;
-  std::size_t added = 0;  // By which step.
-  std::optional<std::size_t> removed;
-};
-void weave(std::vector<WovenLine>& lines, std::string_view new_text, std::size_t step);
-
-// The lines that differ, marked - and +, each change under the label of its block.
-std::string describe_change(std::string_view before, std::string_view after);
 
 // An opt::Observer's `step`.
 void trace_step(char letter, std::string_view name, const rtl::Function* before,

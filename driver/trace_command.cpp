@@ -1,8 +1,8 @@
 // rtlcc trace: records what each step of a compilation does to each function, for a report to show.
 #include <fmt/core.h>
 
+#include "driver/diff.h"
 #include "driver/json.h"
-#include "driver/trace.h"
 #include "driver/workspace.h"
 #include "rtl/text.h"
 #include "search/portfolio/smallest.h"
@@ -65,9 +65,8 @@ Json json_of(const Trace& trace) {
                      {"rtls", step.rtls}});
   }
   for (const WovenLine& line : trace.lines) {
-    lines.push_back({{"text", line.text},
-                     {"added", line.added},
-                     {"removed", line.removed ? Json(*line.removed) : Json()}});
+    lines.push_back(
+        {{"text", line.text}, {"added", line.added}, {"removed", or_null(line.removed)}});
   }
   return {{"name", trace.name},       {"file", trace.file}, {"flags", recipe_flags(trace.recipe)},
           {"active", trace.active},   {"rtls", trace.rtls}, {"steps", std::move(steps)},
@@ -83,8 +82,7 @@ int trace_command(std::span<const std::string> arguments) {
       "Compiles with the given phases, level or plan, and records each function after every step.\n"
       "From the JSON, rtlcc report makes a page that steps through the sequence.",
       kCompiles,
-      {{"--function", "F", "only this function (repeatable)",
-        [&](const std::string& name) { functions.push_back(name); }}},
+      {list_option("--function", "F", "only this function (repeatable)", functions)},
       "rtlcc trace -phases=bskhc --function sift --json steps.json heap.c\n"
       "rtlcc report steps.json -o steps.html"};
   const std::optional<CommonOptions> options = parse_subcommand(usage, arguments);

@@ -1,7 +1,4 @@
 // Runs executables under QEMU's user mode.
-#include <fmt/core.h>
-
-#include "rtl/error.h"
 #include "sim/paths.h"
 #include "sim/runner.h"
 
@@ -58,16 +55,6 @@ class EmulatorRunner final : public Runner {
 };
 
 }  // namespace
-
-void take_record(const Executable& executable, std::string_view bytes, Outcome& outcome) {
-  if (std::optional<Record> record = executable.read_record(bytes)) {
-    outcome.record = std::move(*record);
-  } else if (outcome.ending.kind == Ending::Exited) {
-    throw InputError(fmt::format("the program {} before it could start its counters{}{}",
-                                 outcome.ending.describe(), outcome.errors.empty() ? "" : ": ",
-                                 outcome.errors));
-  }
-}
 
 std::unique_ptr<Runner> emulator_runner(std::vector<std::string> emulator) {
   return std::make_unique<EmulatorRunner>(std::move(emulator));
