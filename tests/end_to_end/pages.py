@@ -24,7 +24,7 @@ COMMANDS = {
     "train": ["portfolio", "train", "--objective=size", "--generations=1", "--rounds=1", PRIMES],
     "select": ["portfolio", "select", "--matrix=costs.csv", "--count=2"],
     "apply": ["portfolio", "apply", "--objective=size", PRIMES, "--", "100"],
-    # "grid": ["grid", "--budget=8", "--baselines", "-DSIZE=8", ROOT / "benchmarks/kernels/mxm.c"],
+    "grid": ["grid", "--budget=8", "--baselines", "-DSIZE=8", ROOT / "benchmarks/kernels/mxm.c"],
 }
 
 
