@@ -75,10 +75,12 @@ void add_equation(Constraints& system, const Polynomial& p) {
 // Whether subscripts are equal only when their polynomials are. One that wraps is still within its
 // array, so if it runs in every iteration and moves in small steps, it is off by the same multiple
 // of 2^32 throughout, and so is another that differs from it by a little.
-bool wraps_alike(const Reference& a, const Subscript& x, const Reference& b, const Subscript& y) {
-  constexpr std::int64_t kSmall = 1 << 20;
+bool wraps_alike(const Reference& a, const Subscript& x, const Reference& b, const Subscript& y,
+                 std::span<const CountedLoop> loops) {
   if (!x.may_wrap && !y.may_wrap) return true;
-  const auto is_small = [](const auto& term) { return std::abs(term.second) <= kSmall; };
+  std::int64_t small = 1 << 20;
+  for (const CountedLoop& loop : loops) small /= std::abs(loop.step);
+  const auto is_small = [&](const auto& term) { return std::abs(term.second) <= small; };
   const Polynomial difference = x.value - y.value;
   return !a.is_conditional && !b.is_conditional && difference.size() == difference.count({}) &&
          std::ranges::all_of(x.value, is_small) && std::ranges::all_of(y.value, is_small);
@@ -192,7 +194,7 @@ std::optional<Constraints> Dependences::meeting(const Reference& a, const Refere
       if (a.path[at].member != b.path[at].member) return std::nullopt;
       const std::optional<Subscript>& x = a.path[at].subscript;
       const std::optional<Subscript>& y = b.path[at].subscript;
-      if (x && y && wraps_alike(a, *x, b, *y))
+      if (x && y && wraps_alike(a, *x, b, *y, loops_))
         add_equation(system, x->value - shifted(y->value, kSecond));
     }
   } catch (const std::overflow_error&) {

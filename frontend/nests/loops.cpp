@@ -26,6 +26,12 @@ bool is_loop(const Statement& s) {
 
 Expression* unconverted(Expression* e) { return e->form == Form::Convert ? e->a : e; }
 
+bool may_be_negative(const Expression& e) {
+  if (e.form == Form::Convert && e.a->type->is_integer() && preserves_value(e.a->type, e.type))
+    return may_be_negative(*e.a);
+  return e.type->is_signed && (!e.is_integer() || e.integer < 0);
+}
+
 struct Increment {
   Entity* index = nullptr;
   std::int64_t step = 0;
@@ -148,7 +154,7 @@ class Recognizer {
       // It must not start beyond its limit, and reach it by wrapping.
       const Expression* low = rises ? range.first : range.limit;
       const bool from_zero = !loop.index->type->is_signed && low->is_integer() && low->integer == 0;
-      if (cannot_overflow(loop.index->type) || from_zero)
+      if (cannot_overflow(loop.index->type) || (from_zero && !may_be_negative(*range.limit)))
         range.test = rises ? Operator::Lt : Operator::Gt;
     }
     const Operator upwards = rises ? range.test : mirrored(range.test);
@@ -162,8 +168,8 @@ class Recognizer {
       return !cannot_overflow(type) || limit->type->precision < type->precision || loop.step < 0 ||
              !first->is_integer() || first->integer < 0;
     }
-    // With a power of two for its step, a loop that wraps never ends, and C lets us assume that it
-    // does end.
+    // With a power of two for its step, a loop that wraps never fails its test. C lets us assume
+    // that one without calls or volatile accesses does; any other is only unrolled, and runs on.
     if (cannot_overflow(type) || std::has_single_bit<std::uint64_t>(std::abs(loop.step)))
       return false;
     if (!limit->is_integer() || limit->integer != static_cast<std::int32_t>(limit->integer))

@@ -243,12 +243,7 @@ class ReferenceFinder final : public Walker {
         if (level < 0 || level >= depth_) return std::nullopt;
         return Subscript{variable_polynomial(level)};
       }
-      case Form::Convert: {
-        const Type* from = e.a->type;
-        const bool is_exact = preserves_value(from, e.type);
-        if (!from->is_integer() || (!is_exact && e.type->kind < Kind::Int)) return std::nullopt;
-        return combined(Operator::Add, polynomial(*e.a), number(0), !is_exact);
-      }
+      case Form::Convert: return e.a->type->is_integer() ? converted(e) : std::nullopt;
       case Form::Unary:
         if (e.op != Operator::Neg) return std::nullopt;
         return combined(Operator::Sub, number(0), polynomial(*e.a), may_wrap);
@@ -260,6 +255,17 @@ class ReferenceFinder final : public Walker {
         return combined(Operator::Mul, polynomial(*e.a), number(1 << e.b->integer), true);
       default: return std::nullopt;
     }
+  }
+
+  // An `int n` that bounds an unsigned index must be the same symbol there as in a subscript.
+  std::optional<Subscript> converted(Expression& e) {
+    if (preserves_value(e.a->type, e.type)) return polynomial(*e.a);
+    if (e.type->kind < Kind::Int) return std::nullopt;
+    const Expression* constant = e.a->form == Form::Entity ? e.a->entity->constant : nullptr;
+    if (constant != nullptr && constant->is_integer() && constant->integer >= 0)
+      return number(constant->integer);
+    if (std::optional<Subscript> whole = symbol(e)) return whole;
+    return combined(Operator::Add, polynomial(*e.a), number(0), true);
   }
 
   // If it reads memory, the dependence test makes sure that this does not change.

@@ -218,7 +218,8 @@ class Rewriter {
           code.push_back(stepping_loop(level, along.ahead(), stop, rewrite_.factor, body));
         }
       }
-      if (is(rest, 0)) return;
+      // An index that wraps round never fails the test, and a call in the body may count on that.
+      if (is(rest, 0) && is(along.advanced(first, trips).apply(test, limit), 0)) return;
     }
     code.push_back(stepping_loop(level, test, limit, 1, body_of(level, std::move(copiers))));
   }

@@ -40,8 +40,9 @@ Rectangle tss_tile(std::int64_t cache, std::int64_t line, std::int64_t row) {
        wider = std::exchange(next, wider % next)) {
     const std::int64_t w = next / line * line;
     const std::int64_t h = rows_that_fit(cache, row, next, row);
-    if (working_set(w, h) > working_set(width, rows) && working_set(w, h) < cache &&
-        interference(w, h) < interference(width, rows)) {
+    const bool is_better = working_set(w, h) > working_set(width, rows) &&
+                           interference(w, h) < interference(width, rows);
+    if (working_set(w, h) < cache && (is_better || working_set(width, rows) > cache)) {
       width = w;
       rows = h;
     }
