@@ -11,7 +11,7 @@ CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --j
 DEMO := benchmarks/programs/dijkstra.c
 
 .PHONY: all configure test-packages test demo bench study portfolios fuzz orders fuzz-parsers clean
-.PHONY: install uninstall package test-install test-pages test-cluster
+.PHONY: install uninstall package test-install test-pages test-cluster fuzz-nests
 .NOTPARALLEL:
 
 all: configure
@@ -64,6 +64,7 @@ bench: test-packages all
 study: test-packages all
 	benchmarks/study.py $(ARGS)
 	$(if $(ARGS),,benchmarks/portfolios.py)
+	$(if $(ARGS),,benchmarks/iterative.py)
 
 portfolios: test-packages all
 	benchmarks/portfolios.py --part ship --rtlcc $(RTLCC) --jobs $(JOBS)
@@ -74,6 +75,9 @@ fuzz: test-packages all
 
 orders: test-packages all
 	$(CAMPAIGN) --levels --orders 200 --both-modes $(ARGS) benchmarks/programs/*.c
+
+fuzz-nests: test-packages all
+	tests/grid/nests.py --rtlcc $(RTLCC) --target $(TARGET) $(ARGS)
 
 fuzz-parsers: all
 	@tools/install-packages fuzz
