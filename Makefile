@@ -6,6 +6,7 @@ SECONDS ?= 600
 PREFIX ?= /usr/local
 ARGS ?=
 
+LAUNCHER := $(or $(CMAKE_CXX_COMPILER_LAUNCHER),$(shell command -v ccache))
 RTLCC := $(BUILD)/rtlcc
 CAMPAIGN := tests/end_to_end/campaign.py --rtlcc $(RTLCC) --target $(TARGET) --jobs $(JOBS)
 DEMO := benchmarks/programs/dijkstra.c
@@ -21,7 +22,7 @@ configure:
 	@tools/install-packages build
 	@test -f $(BUILD)/build.ninja -o -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) \
 	    $$(command -v ninja > /dev/null && echo -G Ninja) \
-	    $$(command -v ccache > /dev/null && echo -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+	    $(LAUNCHER:%=-DCMAKE_CXX_COMPILER_LAUNCHER=%)
 
 # Naming the component gives a list of files that neither the tests nor CPack overwrite.
 install: all

@@ -44,7 +44,7 @@ _rtlcc() {
     if [[ $typed == -* ]]; then
         words=$(_rtlcc_options <<< "$help")
         [[ $help == *'[compile options]'* ]] && words+=" $("${command[0]}" --help | _rtlcc_options)"
-    elif [[ $help == *$'\n'"  $3 "@(NAME|KIND|WHICH)" "* ]]; then
+    elif [[ $help == *$'\n'"  $3 "@(NAME|KIND|WHICH|WHEN|+([a-z])\|+([a-z|]))" "* ]]; then
         words=$(_rtlcc_choices "${command[@]}" "$3")
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")

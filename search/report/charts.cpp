@@ -14,10 +14,10 @@ namespace {
 
 constexpr double kWidth = 560;
 constexpr double kPlotHeight = 240;
-constexpr double kPlotLeft = 68;
+constexpr double kPlotLeft = 68;  // Unless the ticks need more.
 constexpr double kPlotRight = kWidth - 22;
 constexpr double kBelowPlot = 46;
-constexpr std::size_t kLongestName = 26;
+constexpr std::size_t kLongestName = 36;
 constexpr Lettering kCentred{Anchor::Middle};
 
 struct Extent {
@@ -64,11 +64,18 @@ Markup x_axis(const Scale& x, std::string_view name, double left, double right, 
   return shapes + label({(left + right) / 2, bottom + 33}, name, kCentred);
 }
 
-Markup y_axis(const Scale& y, std::string_view name, double top) {
+// Where the plot starts, so that the ticks' texts stay clear of the axis' name.
+double left_of_plot(const Scale& y) {
+  double left = kPlotLeft;
+  for (const Scale::Tick& tick : y.ticks()) left = std::max(left, width_of(tick.text, 11) + 32);
+  return left;
+}
+
+Markup y_axis(const Scale& y, std::string_view name, double left, double top) {
   Markup shapes = upright_label({13, top + kPlotHeight / 2}, name, kCentred);
   for (const Scale::Tick& tick : y.ticks()) {
-    shapes += polyline({{kPlotLeft, tick.place}, {kPlotRight, tick.place}}, kFaint);
-    shapes += label({kPlotLeft - 7, tick.place}, tick.text, {Anchor::End, kMuted, 11});
+    shapes += polyline({{left, tick.place}, {kPlotRight, tick.place}}, kFaint);
+    shapes += label({left - 7, tick.place}, tick.text, {Anchor::End, kMuted, 11});
   }
   return shapes;
 }
@@ -150,9 +157,10 @@ Drawing draw(const Histogram& histogram) {
     for (const double value : series.values) up.most = std::max(up.most, value);
   }
   for (const Mark& mark : histogram.marks) across.include(mark.value);
-  const Scale x = across.scale(histogram.x.spacing, kPlotLeft, kPlotRight, 0.02);
   const Scale y = up.scale(histogram.y.spacing, bottom, top, 0.04);
-  drawing.shapes += y_axis(y, histogram.y.name, top);
+  const double edge = left_of_plot(y);
+  const Scale x = across.scale(histogram.x.spacing, edge, kPlotRight, 0.02);
+  drawing.shapes += y_axis(y, histogram.y.name, edge, top);
   for (const Series& series : histogram.series) {
     for (std::size_t bin = 0; bin < series.values.size(); ++bin) {
       const double value = series.values[bin], left = x(start_of(bin));
@@ -172,7 +180,7 @@ Drawing draw(const Histogram& histogram) {
                             {is_left ? Anchor::Start : Anchor::End, kInk, 11});
     level += 14;
   }
-  drawing.shapes += x_axis(x, histogram.x.name, kPlotLeft, kPlotRight, bottom);
+  drawing.shapes += x_axis(x, histogram.x.name, edge, kPlotRight, bottom);
   drawing.height = bottom + kBelowPlot;
   return drawing;
 }
@@ -185,13 +193,14 @@ Drawing draw(const Curves& curves) {
     for (const Point& point : curve.points) across.include(point.x), up.include(point.y);
   }
   for (const Mark& mark : curves.marks) up.include(mark.value);
-  const Scale x = across.scale(curves.x.spacing, kPlotLeft, kPlotRight);
   const Scale y = up.scale(curves.y.spacing, bottom, top, 0.08);
-  drawing.shapes += y_axis(y, curves.y.name, top);
-  drawing.shapes += x_axis(x, curves.x.name, kPlotLeft, kPlotRight, bottom);
+  const double edge = left_of_plot(y);
+  const Scale x = across.scale(curves.x.spacing, edge, kPlotRight);
+  drawing.shapes += y_axis(y, curves.y.name, edge, top);
+  drawing.shapes += x_axis(x, curves.x.name, edge, kPlotRight, bottom);
   for (const Mark& mark : curves.marks) {
     const double at = y(mark.value);
-    drawing.shapes += dashed(polyline({{kPlotLeft, at}, {kPlotRight, at}}, kMuted));
+    drawing.shapes += dashed(polyline({{edge, at}, {kPlotRight, at}}, kMuted));
     drawing.shapes += label({kPlotRight, at - 9}, mark.name, {Anchor::End, kMuted, 11});
   }
   for (const Curves::Curve& curve : curves.curves)
@@ -200,8 +209,10 @@ Drawing draw(const Curves& curves) {
   return drawing;
 }
 
-Markup shade_key(Point corner, std::string_view name, double least, double most,
-                 bool least_is_darkest) {
+void add_shade_key(Drawing& drawing, double left, std::string_view name, double least, double most,
+                   bool least_is_darkest) {
+  if (least >= most) return;
+  const Point corner{left, drawing.height};
   constexpr int kSteps = 30;
   constexpr double kStep = 7, kLength = kSteps * kStep;
   Markup shapes = label({corner.x, corner.y + 6}, name, {Anchor::Start, kInk, 11});
@@ -211,26 +222,33 @@ Markup shade_key(Point corner, std::string_view name, double least, double most,
                   blue_shade(least_is_darkest ? 1 - along : along));
   }
   const double below = corner.y + 35;
-  return shapes + label({corner.x, below}, number_text(least), {Anchor::Start, kMuted, 11}) +
-         label({corner.x + kLength, below}, number_text(most), {Anchor::End, kMuted, 11});
+  drawing.height = below + 13;
+  drawing.shapes +=
+      shapes + label({corner.x, below}, number_text(least), {Anchor::Start, kMuted, 11}) +
+      label({corner.x + kLength, below}, number_text(most), {Anchor::End, kMuted, 11});
 }
 
 Drawing draw(const HeatMap& map) {
-  const double left = widest(map.rows) + 40, top = 46;
+  const double left = widest(map.rows) + 40;
   const auto columns = static_cast<double>(map.columns.size());
   const auto rows = static_cast<double>(map.rows.size());
   const double width = std::min((std::max(kWidth - left, 300.0) - 14) / columns, 64.0);
   const double height = std::min({width, 400 / rows, 32.0});
   const double gap = std::min(width, height) > 8 ? 1 : 0;
-  const double bottom = top + rows * height;
+  // Names too wide for their columns stand upright, if that leaves out none.
+  const bool are_upright = widest(map.columns) > width && width >= 14;
+  const double top = are_upright ? 34 + widest(map.columns) : 46, bottom = top + rows * height;
   Markup shapes = label({left + columns * width / 2, 13}, map.column_axis, kCentred) +
                   upright_label({13, (top + bottom) / 2}, map.row_axis, kCentred) +
                   box({left - 1, top - 1}, columns * width + 1, rows * height + 1, kWhite, kFaint);
   for (std::size_t i = 0; i < map.rows.size(); i += names_apart(14, height))
     shapes += label({left - 7, top + (i + 0.5) * height}, map.rows[i], {Anchor::End});
-  const std::size_t apart = names_apart(widest(map.columns), width);
-  for (std::size_t i = 0; i < map.columns.size(); i += apart)
-    shapes += label({left + (i + 0.5) * width, top - 11}, map.columns[i], kCentred);
+  const std::size_t apart = are_upright ? 1 : names_apart(widest(map.columns), width);
+  for (std::size_t i = 0; i < map.columns.size(); i += apart) {
+    const double middle = left + (i + 0.5) * width;
+    shapes += are_upright ? upright_label({middle, top - 6}, map.columns[i], {})
+                          : label({middle, top - 11}, map.columns[i], kCentred);
+  }
 
   const Scale depth(map.least, map.most, Spacing::Even, map.least_is_darkest,
                     !map.least_is_darkest);
@@ -246,9 +264,9 @@ Drawing draw(const HeatMap& map) {
     if (cell.is_marked) marked += box(at, width - gap, height - gap, "none", kAccent);
   }
   shapes += element("g", {{"stroke-width", 2.5}}, marked);
-  shapes +=
-      shade_key({left, bottom + 12}, map.value_axis, map.least, map.most, map.least_is_darkest);
-  return {left + std::max(columns * width, 260.0) + 14, bottom + 14 + kShadeKeyHeight, shapes};
+  Drawing drawing{left + std::max(columns * width, 260.0) + 14, bottom + 12, shapes};
+  add_shade_key(drawing, left, map.value_axis, map.least, map.most, map.least_is_darkest);
+  return drawing;
 }
 
 }  // namespace rtlcc::search::report

@@ -78,10 +78,8 @@ struct HeatMap {
 };
 Drawing draw(const HeatMap& map);
 
-// A bar from the lightest blue to the darkest, or the other way, with the values that they stand
-// for.
-inline constexpr double kShadeKeyHeight = 46;
-Markup shade_key(Point corner, std::string_view name, double least, double most,
-                 bool least_is_darkest);
+// Below the drawing, a bar of the blues with the values at its ends; nothing if those are equal.
+void add_shade_key(Drawing& drawing, double left, std::string_view name, double least, double most,
+                   bool least_is_darkest);
 
 }  // namespace rtlcc::search::report

@@ -79,7 +79,8 @@ function setUpStepper(figure) {
       }
     }
     figure.querySelector("table").replaceChildren(body);
-    figure.querySelector(".picture").scrollTop = (body.querySelector(".removed, .added")?.offsetTop ?? 0) - 80;
+    const firstChange = body.querySelector(".removed, .added")?.parentElement.rowIndex ?? 0;
+    figure.querySelector(".picture").scrollTop = body.rows[firstChange - 5]?.offsetTop ?? 0;
   }
 
   buttons.forEach((button, i) => button.addEventListener("click", () => show(i)));

@@ -21,8 +21,14 @@ struct Sketch {
   std::vector<Value> nodes;
   std::map<Ends, std::string> letters;
   std::vector<std::size_t> best_path;
-  std::vector<double> costs;  // Those that are known.
+  std::set<double> costs;  // Those that are known.
 
+  // By rank, since a few dear instances would leave all the others one shade.
+  std::string shade_of(const Value& cost) const {
+    if (!cost.known()) return std::string(kWhite);
+    const auto cheaper = std::distance(costs.begin(), costs.find(cost.number()));
+    return blue_shade(1 - cheaper / std::max(costs.size() - 1.0, 1.0));
+  }
   bool has_room_for_letters() const { return letters.size() <= kMostLetteredEdges; }
   bool is_on_path(std::size_t node) const { return std::ranges::count(best_path, node) != 0; }
   bool is_on_path(Ends ends) const {
@@ -44,7 +50,7 @@ Sketch read_sketch(const Value& graph) {
     return found->second;
   };
   for (const Value& node : sketch.nodes) {
-    if (node["cost"].known()) sketch.costs.push_back(node["cost"].number());
+    if (node["cost"].known()) sketch.costs.insert(node["cost"].number());
     const Value successors = node["successors"];
     for (const std::string& letter : successors.keys()) {
       std::string& letters =
@@ -112,18 +118,14 @@ Drawing draw_space(const Value& graph, std::string_view unit) {
   const Sketch sketch = read_sketch(graph);
   Layout layout = lay_out(outline_of(sketch));
   Drawing drawing{std::max(layout.width, 240.0), layout.height, draw_edges(sketch, layout)};
-  const auto [least, most] =
-      std::ranges::minmax(sketch.costs.empty() ? std::vector{0.0} : sketch.costs);
-  const Scale depth(least, most, Spacing::Even, 1, 0);
   for (std::size_t i = 0; i < sketch.nodes.size(); ++i) {
-    const Value cost = sketch.nodes[i]["cost"];
-    const std::string fill = cost.known() ? blue_shade(depth(cost.number())) : std::string(kWhite);
-    drawing.shapes +=
-        draw_node(sketch.nodes[i], layout.centres[i], fill, sketch.is_on_path(i), unit);
+    const Value& node = sketch.nodes[i];
+    drawing.shapes += draw_node(node, layout.centres[i], sketch.shade_of(node["cost"]),
+                                sketch.is_on_path(i), unit);
   }
-  if (least < most) {
-    drawing.shapes += shade_key({12, drawing.height}, unit, least, most, true);
-    drawing.height += kShadeKeyHeight;
+  if (!sketch.costs.empty()) {
+    add_shade_key(drawing, 12, fmt::format("{}, shaded by rank", unit), *sketch.costs.begin(),
+                  *sketch.costs.rbegin(), true);
   }
   return drawing;
 }

@@ -21,6 +21,21 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
     --disable-component-update --disable-sync --remote-debugging-pipe --window-size=1300,900""".split()
 
 
+# The texts of a plot that overlap another, or leave the picture. Graphviz places those of graphs.
+MISPLACED = """
+[...document.querySelectorAll("figure")].flatMap((figure) => {
+  const name = figure.querySelector("[data-save]")?.dataset.save;
+  if (!name || /^(space|control-flow)-/.test(name)) return [];
+  const frame = figure.querySelector("svg").getBoundingClientRect();
+  const texts = [...figure.querySelectorAll("text")].map((t) => [t.textContent, t.getBoundingClientRect()]);
+  const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
+  const leaves = (a) => a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom;
+  return texts
+    .filter(([text, a]) => text && (leaves(a) || texts.some(([, b]) => a !== b && meet(a, b))))
+    .map(([text]) => `${name}: ${text}`);
+})"""
+
+
 class Browser:
     """One tab, driven by the DevTools protocol over the descriptors 3 and 4."""
 
@@ -110,7 +125,14 @@ class InChromium(pages.PageTest):
                     "document.querySelectorAll('[data-step], input').forEach((b) => b.click())"
                 )
                 self.assertGreater(self.browser.evaluate("document.querySelector('svg').clientWidth"), 200)
+                self.assertEqual(self.browser.evaluate(MISPLACED), [])
                 self.assertEqual(self.browser.complaints(), [])
+
+    def test_long_ticks_stay_clear_of_the_name_of_their_axis(self):
+        curve = [{"evaluations": n, "cost": 1_304_000_000 - 500 * n} for n in (1, 2, 3)]
+        result = {**self.result("apply"), "baseline": 1_304_000_000, "curve": curve}
+        self.show(self.write("close.json", json.dumps(result)))
+        self.assertEqual(self.browser.evaluate(MISPLACED), [])
 
     def test_names_stay_text(self):
         self.show(self.awkward_run())

@@ -50,7 +50,7 @@ class Installation(installed.InstalledTest):
         manual = done.stdout.decode()
         self.assertIn(self.succeed("rtlcc", "--version").strip(), manual)
         helps = self.helps()
-        self.assertLessEqual({("run",), ("portfolio", "apply"), ("report",)}, set(helps))
+        self.assertLessEqual({("run",), ("portfolio", "apply"), ("grid",), ("report",)}, set(helps))
         for command, text in helps.items():
             with self.subTest(command):
                 words = " ".join(["rtlcc", *command])
@@ -69,6 +69,10 @@ class Installation(installed.InstalledTest):
         self.assertEqual(self.completions("rtlcc tune -fpl"), {"-fplan="})
         self.assertEqual(self.completions("rtlcc tune --objective "), {"instructions", "cycles", "size", "time"})
         self.assertEqual(self.completions("rtlcc tune --strategy leaf"), {"leaf-genetic", "leaf-random"})
+        self.assertEqual(self.completions("rtlcc grid --strategy t"), {"tss"})
+        self.assertEqual(self.completions("rtlcc grid --jam "), {"auto", "on", "off"})
+        self.assertEqual(self.completions("rtlcc portfolio select --decimal "), {"point", "comma"})
+        self.assertEqual(self.completions("rtlcc portfolio select --criterion c"), {"cap", "cover"})
         self.assertEqual(self.completions("rtlcc pri"), {"primes.c"})
         for line in ("rtlcc -fplan=", "rtlcc run p", "rtlcc run f.c -- --"):
             self.assertEqual(self.completions(line), set())  # Bash then offers files.

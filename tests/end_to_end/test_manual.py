@@ -7,7 +7,6 @@ import support
 from trials import ROOT
 
 
-
 class Manual(support.DirectoryTest):
     def follow(self, page):
         """Runs a page's `sh` blocks in one shell, as in a checkout after `make`."""

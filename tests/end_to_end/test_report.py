@@ -65,6 +65,11 @@ class Pages(pages.PageTest):
         self.assertEqual(text_of(rows["    number /= 10;"][1]), "16")
         self.assertGreater(int(text_of(rows["    number /= 10;"][0])), 25)
 
+    def test_each_row_and_column_of_diversity_is_named(self):
+        labels = self.result("select")["diversity"]["labels"]
+        texts = [text_of(text) for text in self.page("select.json").findall(".//svg")[1].iter("text")]
+        self.assertEqual([texts.count(label) for label in labels], [2] * len(labels))
+
     def test_runs_are_compared(self):
         first = self.result("run")
         self.write("half.json", json.dumps({**first, "instructions": first["instructions"] / 2}))
