@@ -198,10 +198,12 @@ Drawing draw(const Curves& curves) {
   const Scale x = across.scale(curves.x.spacing, edge, kPlotRight);
   drawing.shapes += y_axis(y, curves.y.name, edge, top);
   drawing.shapes += x_axis(x, curves.x.name, edge, kPlotRight, bottom);
+  Point free{kPlotRight, 0};  // Left of the last name, for a mark that is too close to that one.
   for (const Mark& mark : curves.marks) {
-    const double at = y(mark.value);
+    const double at = y(mark.value), end = std::abs(at - free.y) < 14 ? free.x : kPlotRight;
     drawing.shapes += dashed(polyline({{edge, at}, {kPlotRight, at}}, kMuted));
-    drawing.shapes += label({kPlotRight, at - 9}, mark.name, {Anchor::End, kMuted, 11});
+    drawing.shapes += label({end, at - 9}, mark.name, {Anchor::End, kMuted, 11});
+    free = {end - width_of(mark.name, 11) - 8, at};
   }
   for (const Curves::Curve& curve : curves.curves)
     drawing.shapes += curve_of(curve, curves.in_steps, x, y);

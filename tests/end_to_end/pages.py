@@ -54,16 +54,24 @@ def text_of(element: Element) -> str:
 
 
 class PageTest(support.DirectoryTest):
-    def result(self, name: str) -> dict[str, Any]:
-        """Writes NAME.json, by the command of that name."""
+    recorded: dict[str, str] = {}  # By name, since several tests want each.
+
+    def record(self, name: str) -> None:
         self.write("small.c", SMALL)
         self.write("costs.csv", MATRIX)
-        if name == "minima" and not (self.directory / "small.space").exists():
-            self.result("explore")
+        if name == "minima":
+            self.record("explore")
         words = COMMANDS[name]
         end = words.index("--") if "--" in words else len(words)
         self.rtlcc(*words[:end], f"--json={name}.json", *words[end:])
-        return json.loads(self.read(f"{name}.json"))
+        self.recorded[name] = self.read(f"{name}.json")
+
+    def result(self, name: str) -> dict[str, Any]:
+        """Writes NAME.json, as the command of that name makes it."""
+        if name not in self.recorded:
+            self.record(name)
+        self.write(f"{name}.json", self.recorded[name])
+        return json.loads(self.recorded[name])
 
     def page(self, *arguments: str) -> Element:
         self.rtlcc("report", *arguments)
