@@ -42,6 +42,11 @@ int main(int argc, char** argv) {
   add_noise();
   check(stbir_resize_uint8_srgb(large[0][0], 64, 48, 0, small[0][0], 28, 20, 0, 4, 3, 0), "down");
   check(stbir_resize_uint8(small[0][0], 28, 20, 0, large[0][0], 64, 48, 0, 4), "up");
+  for (stbir_filter filter = STBIR_FILTER_BOX; filter <= STBIR_FILTER_CUBICBSPLINE; filter++) {
+    check(stbir_resize_uint8_generic(small[0][0], 28, 20, 0, large[8][0], 32, 24, 0, 4, 3, 0,
+                                     STBIR_EDGE_REFLECT, filter, STBIR_COLORSPACE_LINEAR, NULL),
+          "filtering");
+  }
   printf("%08x\n", (unsigned)compress());
   return 0;
 }
