@@ -6,15 +6,18 @@
   evaluations   the share of a full tune's gain that a few tries give, on the held-out programs
   smallest      -Oz against -Os on the held-out programs: bytes and compile time
   single        the one sequence that is best for many stored spaces (Jantz 7.2)
+  llvm          da Silva's method on LLVM's opt, against its -Oz on the held-out programs
 
 Without a part, all but ship run. Results are kept in build/study/, and the report as portfolios.md.
 """
 
 import argparse
+import json
+import re
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator
 
 import harness
 from harness import HERE, TARGETS, figure, geometric_mean, run, table
@@ -28,25 +31,35 @@ CORPUS = [
     *sorted(HERE.glob("training/*.c")),
 ]
 TRAINING = {
-    "speed": "--objective=instructions --criterion=sum --count=10 --rounds=7 --sample=70",
+    "speed": "--objective=instructions --criterion=sum --count=10 --rounds=30 --sample=70",
     "size": "--objective=size --criterion=geo --count=6 --rounds=30 --sample=160 --largest=1200",
 }
 COMMON = "--population=4 --generations=2 --sequences=10 --beside-baseline -w"
 BUDGETS = (10, 25, 50, 100, 200)
 WANTED_SHARE = 0.8
 
+LLVM = ("--compiler=llvm", "--measure=ir")
+# Table 1 of da Silva and others, in the spelling of LLVM 14.
+PAPERS_LIM = (
+    "sroa,early-cse<memssa>,reassociate,instcombine,simplifycfg,function(loop-mssa(licm)),"
+    "speculative-execution,jump-threading,early-cse<memssa>,simplifycfg,instcombine,simplifycfg"
+)
+PAPERS_TOTALS = {"bst": "+3.2%", "lim 1.03": "+2.5%", "sum": "+3.2%", "geo": "+2.7%", "cap": "+5.0%"}
+
 
 class Portfolios(Study):
     def train(self, goal: str, *more: str) -> dict[str, Any]:
-        """Relative paths name the functions, and so seed their searches alike everywhere."""
         self.folder.mkdir(parents=True, exist_ok=True)
         words = [*TRAINING[goal].split(), *COMMON.split(), *more]
         words += [f"--matrix={self.folder / goal}.csv", f"--task-dir={self.folder / goal}.tasks"]
-        words += [f"--jobs={self.options.jobs}"] if self.options.jobs else []
-        sources = [source.relative_to(ROOT) for source in CORPUS]
         print(f"training for {goal}", file=sys.stderr)
-        command = [self.options.rtlcc.resolve(), "portfolio", "train", *words, *sources]
-        return harness.run_for_json(command, cwd=ROOT)[0]
+        return self.portfolio("train", words, CORPUS)
+
+    def portfolio(self, action: str, words: list[str], sources: list[Path]) -> dict[str, Any]:
+        """Relative paths name the programs, and so seed their searches alike everywhere."""
+        jobs = [f"--jobs={self.options.jobs}"] if self.options.jobs else []
+        command = [self.options.rtlcc.resolve(), "portfolio", action, *words, *jobs]
+        return harness.run_for_json([*command, *(s.relative_to(ROOT) for s in sources)], cwd=ROOT)[0]
 
     def ship(self) -> str:
         return training_tables(
@@ -143,6 +156,74 @@ class Portfolios(Study):
         title = f"One sequence for all spaces of at most {limit:,} instances, with edge marking"
         return table(title, ["", "rtlcc", "paper"], rows)
 
+    def largest_functions(self, sources: list[Path], count: int) -> list[Path]:
+        """Each in a file of LLVM IR of its own, as in the paper. The programs take turns."""
+        folder = self.folder / "llvm"
+        folder.mkdir(exist_ok=True)
+        ranked = {}
+        for source in sources:
+            whole = folder / f"{source.stem}.ll"
+            clang = ["clang", f"--target={TARGETS['arm'].triple}", *TARGETS["arm"].flags, "-Oz", "-w"]
+            run([*clang, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source, "-o", whole])
+            bodies = re.findall(r"^define [^@]*@(\w+)(.*?)^}", whole.read_text(), re.M | re.S)
+            sizes = [(body.count("\n"), name) for name, body in bodies if name != "main"]
+            fitting = [entry for entry in sizes if entry[0] <= self.options.llvm_lines]
+            for rank, (_, name) in enumerate(sorted(fitting, reverse=True)):
+                ranked.setdefault(name, (rank, whole, name))  # Some are in several programs.
+        files = []
+        for _, whole, name in sorted(ranked.values())[:count]:
+            files.append(whole.with_suffix(f".{name}.bc"))
+            run(["llvm-extract", f"--func={name}", whole, "-o", files[-1]])
+        return files
+
+    def llvm(self) -> str:
+        options = self.options
+        words = [*LLVM, *options.llvm_search.split(), "--rounds=0", "--sequences=10044"]
+        words += [f"--matrix={self.folder}/llvm.csv", f"--task-dir={self.folder}/llvm.tasks"]
+        print("training for LLVM", file=sys.stderr)
+        trained = self.portfolio("train", words, self.largest_functions(CORPUS, options.llvm_functions))
+        winners = {w["criterion"]: w for w in trained["winners"] if w["criterion"] in PAPERS_TOTALS}
+        ours = [winner["sequence"] for winner in winners.values()]
+        listed = self.folder / "llvm.toml"
+        listed.write_text(f"version = 1\nsequences = {json.dumps([*dict.fromkeys([*ours, PAPERS_LIM])])}")
+        words = [*LLVM, f"--portfolio={listed}", "--try=6"]
+        held_out = [
+            self.portfolio("apply", words, sources)["programs"]
+            for sources in (self.largest_functions(HELD_OUT, options.llvm_functions), HELD_OUT)
+        ]
+
+        def totals(sequences: list[str]) -> Iterator[str]:
+            """When each program gets the best of these, or the baseline if all of them fail."""
+            for programs in held_out:
+                total = sum(
+                    min(
+                        (t["cost"] for t in p["tries"] if t["cost"] and t["sequence"] in sequences),
+                        default=p["baseline"],
+                    )
+                    for p in programs
+                )
+                yield above(total / sum(program["baseline"] for program in programs))
+
+        rows = [
+            [name, str(w["sequence"].count(",") + 1), above(w["total_to_baseline"])]
+            + [*totals([w["sequence"]]), PAPERS_TOTALS[name]]
+            for name, w in winners.items()
+        ]
+        rows.append(["combined", "-", "-", *totals(ours), "+1.6%"])
+        rows.append(["the paper's Lim", "12", "-", *totals([PAPERS_LIM]), "+2.5%"])
+        failed = sum(not t["cost"] for programs in held_out for p in programs for t in p["tries"])
+        title = (
+            f"LLVM: total IR instructions against opt's -Oz. {trained['programs']} functions gave "
+            f"{trained['distinct']} sequences, and {len(trained['cover'])} cover them within 1.03; "
+            f"{len(trained['failures'])} candidates failed in training, and {failed} afterwards"
+        )
+        header = ["", "passes", "training", "held-out functions", "held-out programs", "paper"]
+        return table(title, header, rows) + f"\nOur Lim is `{winners['lim 1.03']['sequence']}`.\n"
+
+
+def above(ratio: float) -> str:
+    return f"{ratio - 1:+.2%}"
+
 
 def training_tables(trained: dict[str, dict[str, Any]]) -> str:
     def matching(result: dict[str, Any]) -> str:
@@ -150,17 +231,13 @@ def training_tables(trained: dict[str, dict[str, Any]]) -> str:
         steps = result["cross_validation"]
         return str(next(s["evaluations"] for s in steps if s["in_order"] >= steps[2]["adaptive"]))
 
-    def above(ratio: float) -> str:
-        return f"{ratio - 1:+.2%}"
-
     results = trained.values()
     rows = [
         ["functions", *(f"{r['programs']:,}" for r in results), "15,000"],
         ["distinct reduced sequences", *(f"{r['distinct']:,}" for r in results), "10,044"],
         ["sequences in the matrix", *(str(r["candidates"]) for r in results), "10,044"],
     ]
-    paper = {"bst": "+3.2%", "lim 1.03": "+2.5%", "sum": "+3.2%", "geo": "+2.7%", "cap": "+5.0%"}
-    for name, theirs in paper.items():
+    for name, theirs in PAPERS_TOTALS.items():
         winners = [next(w for w in r["winners"] if w["criterion"] == name) for r in results]
         rows.append([f"{name}: total", *(above(w["total_to_baseline"]) for w in winners), theirs])
     rows += [
@@ -179,7 +256,7 @@ def training_tables(trained: dict[str, dict[str, Any]]) -> str:
 
 
 def main() -> int:
-    parts = ["training", "evaluations", "smallest", "single"]
+    parts = ["training", "evaluations", "smallest", "single", "llvm"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -187,6 +264,13 @@ def main() -> int:
     add("--part", action="append", choices=["ship", *parts])
     add("programs", nargs="*", default=["programs"], help="whose spaces single searches")
     add("--max-instances", type=int, default=100_000, help="of such a space")
+    add("--llvm-functions", type=int, default=24, help="to train on; the paper has 15,000")
+    add("--llvm-lines", type=int, default=600, help="of IR, at most, in such a function")
+    add(
+        "--llvm-search",
+        default="--population=20 --generations=8 --length=60",
+        help="options of train; the paper's are 100, 50 and 100",
+    )
     add("--jobs", type=int)
     add("--rtlcc", type=Path, default=harness.BUILD / "rtlcc")
     options = parser.parse_args()

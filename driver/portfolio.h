@@ -5,6 +5,7 @@
 #include "search/portfolio/portfolio.h"
 #include "search/portfolio/selection.h"
 #include "search/portfolio/simultaneous.h"
+#include "search/portfolio/training.h"
 
 namespace rtlcc::driver {
 
@@ -39,6 +40,7 @@ struct SimultaneousReport {
 
 struct TrainingReport {
   std::size_t distinct = 0;
+  std::vector<search::Failure> failures;
   std::optional<SimultaneousReport> simultaneous;
 };
 

@@ -2,7 +2,7 @@
 // plan.
 #include <fmt/core.h>
 
-#include "driver/portfolio.h"
+#include "driver/portfolio_external.h"
 #include "search/portfolio/applying.h"
 
 namespace rtlcc::driver {
@@ -11,6 +11,7 @@ namespace {
 struct Request {
   SearchOptions shared;
   SelectionOptions selection;
+  ExternalOptions external;
   std::string portfolio;
   std::size_t tries = 3;
   bool in_order = false;
@@ -55,6 +56,7 @@ void check_fits(const search::Portfolio& portfolio, const std::string& path,
     if (key == "compiler") throw InputError(text);
     console.voice().warn(text);
   }
+  if (wanted.at("compiler") != "rtlcc") return;
   for (const std::string& sequence : portfolio.training.sequences) {
     try {
       opt::check_sequence(sequence);
@@ -65,17 +67,36 @@ void check_fits(const search::Portfolio& portfolio, const std::string& path,
   }
 }
 
+void apply_with_compiler(const Request& request, const std::string& given,
+                         const CommonOptions& common) {
+  if (given.empty()) throw InputError("--compiler needs its own --portfolio or --matrix");
+  if (!request.shared.output.empty() || !request.shared.functions.empty() ||
+      request.shared.rounds != SearchOptions().rounds) {
+    throw InputError("-o, --function and --repeat do not apply to --compiler; see --json");
+  }
+  const search::ExternalSetting setting = request.external.setting(common, {given}, {});
+  Console console;
+  search::Portfolio portfolio = given_portfolio(request);
+  check_fits(portfolio, given, portfolio_setup(setting), console);
+  if (request.in_order) portfolio.training.rows.clear();
+  apply_externally(setting, portfolio.training, request.tries, common, console);
+}
+
 }  // namespace
 
 int portfolio_apply(std::span<const std::string> arguments) {
   Request request;
-  std::optional<CommonOptions> common = parse_subcommand(usage_for(request), arguments);
+  std::optional<CommonOptions> common = request.external.parse(usage_for(request), arguments);
   if (!common) return 0;
   if (common->compile.registers) throw InputError("-fregs= does not apply to a portfolio");
   if (request.selection.matrix.empty() && request.selection != SelectionOptions())
     throw InputError("--criterion, --count and their kin need --matrix");
   const std::string& given =
       request.portfolio.empty() ? request.selection.matrix : request.portfolio;
+  if (!request.external.compiler.empty()) {
+    apply_with_compiler(request, given, *common);
+    return 0;
+  }
   if (!given.empty()) common->operands.push_back(given);  // An input, to be kept safe.
   request.shared.check(*common, {});
 

@@ -122,6 +122,12 @@ class Report {
     json_["distinct"] = training.distinct;
     text_ +=
         fmt::format("\nThe searches gave {} distinct reduced sequence(s).\n", training.distinct);
+    json_["failures"] = Json::array();
+    for (const auto& [program, sequence, cause] : training.failures)
+      json_["failures"].push_back({{"program", program}, {"sequence", sequence}, {"cause", cause}});
+    if (!training.failures.empty())
+      text_ +=
+          fmt::format("--json lists what was skipped{}\n", search::first_of(training.failures));
     if (!training.simultaneous) return;
     const auto& [settings, result, sequence, batch_ratio] = *training.simultaneous;
     const bool is_proof = result.finished && !settings.mark_edges;

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "driver/portfolio.h"
+#include "driver/portfolio_external.h"
 #include "driver/scheduling.h"
+#include "search/external/external_space.h"
 #include "search/portfolio/corpus.h"
 
 namespace rtlcc::driver {
@@ -14,6 +15,7 @@ namespace {
 struct Request {
   SelectionOptions selection;
   TaskOptions tasks;
+  ExternalOptions external;
   search::TrainingSettings training{
       .genetic = {.population = 10, .generations = 5}, .most_sequences = 50, .rounds = 10};
   search::CorpusSettings corpus{.letters = search::standard_letters()};
@@ -59,7 +61,8 @@ Usage usage_for(Request& request) {
        integer_option("--max-steps", "of the simultaneous search (default 1000000)",
                       simultaneous.most_steps, 1, 10'000'000'000)},
       "rtlcc portfolio train --objective size -o mine.toml --matrix costs.csv src/*.c\n"
-      "rtlcc portfolio train --space paths.space --space codec.space"};
+      "rtlcc portfolio train --space paths.space --space codec.space\n"
+      "rtlcc portfolio train --compiler llvm --objective size -o llvm.toml a.c b.c c.c"};
   for (const Option& option : request.selection.list()) usage.options.push_back(option);
   request.tasks.add_to(usage);
   return usage;
@@ -98,8 +101,13 @@ std::vector<std::unique_ptr<search::Project>> programs_in(CommonOptions common) 
 Selection train_on(const search::TrainingSet& set, search::Setup setup, const Request& request,
                    search::Scheduler& scheduler) {
   search::Training training = search::train(set, request.training, scheduler);
-  Selection selection{std::move(training.matrix), {}, std::move(setup), {{training.distinct}}};
-  selection.chosen = request.selection.choose(selection.matrix);
+  Selection selection{
+      std::move(training.matrix), {}, std::move(setup), {{training.distinct, training.failures}}};
+  try {
+    selection.chosen = request.selection.choose(selection.matrix);
+  } catch (const InputError& error) {
+    throw InputError(error.what() + search::first_of(training.failures));
+  }
   return selection;
 }
 
@@ -194,21 +202,35 @@ void check(const Request& request, const CommonOptions& common) {
   if (common.compile.registers) throw InputError("-fregs= does not apply to a portfolio");
   if (request.spaces.empty() == common.compile.inputs.empty())
     throw InputError("train needs either source files or --space");
-  if (request.spaces.empty() && !request.simultaneous.mark_edges)
-    throw InputError("--no-marking and --target-bound need --space");
   SearchOptions outputs;
   outputs.output = request.output;
   outputs.check(common, {request.selection.matrix});
+}
+
+search::ExternalSetting external_setting(const Request& request, const CommonOptions& common) {
+  const search::CorpusSettings usual = Request().corpus;
+  if (!request.spaces.empty() || request.corpus.letters != usual.letters ||
+      request.corpus.largest != usual.largest) {
+    throw InputError("--space, --extra-phases and --largest do not apply to --compiler");
+  }
+  return request.external.setting(common, {}, {request.output, request.selection.matrix});
 }
 
 }  // namespace
 
 int portfolio_train(std::span<const std::string> arguments) {
   Request request;
-  std::optional<CommonOptions> common = parse_subcommand(usage_for(request), arguments);
+  std::optional<CommonOptions> common = request.external.parse(usage_for(request), arguments);
   if (!common) return 0;
-  common->operands = request.spaces;  // Inputs, to be kept safe.
-  check(request, *common);
+  if (request.spaces.empty() && !request.simultaneous.mark_edges)
+    throw InputError("--no-marking and --target-bound need --space");
+  std::optional<search::ExternalSetting> external;
+  if (request.external.compiler.empty()) {
+    common->operands = request.spaces;  // Inputs, to be kept safe.
+    check(request, *common);
+  } else {
+    external = external_setting(request, *common);
+  }
   request.training.seed = common->seed;
   if (request.selection.count > 0)
     request.training.team = std::min<std::size_t>(request.selection.count, 100);
@@ -217,9 +239,15 @@ int portfolio_train(std::span<const std::string> arguments) {
 
   Console console;
   with_scheduler(request.tasks, *common, console, [&](search::Scheduler& scheduler) {
-    const Selection selection = request.spaces.empty()
-                                    ? train_on_sources(request, *common, scheduler, console)
-                                    : train_on_spaces(request, scheduler, console);
+    Selection selection;
+    if (external) {
+      selection = train_on(search::training_set_of(*external, common->operands),
+                           portfolio_setup(*external), request, scheduler);
+    } else if (request.spaces.empty()) {
+      selection = train_on_sources(request, *common, scheduler, console);
+    } else {
+      selection = train_on_spaces(request, scheduler, console);
+    }
     if (!matrix.empty()) sim::write_file(matrix, search::to_csv(selection.matrix));
     report_selection(selection, request.selection, request.output, *common, console);
   });

@@ -12,8 +12,9 @@ target_include_directories(rtlcc_search PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(rtlcc_search PRIVATE nlohmann_json::nlohmann_json)
 
-# A report's style sheet and script, and the shipped portfolios, become string literals.
-foreach(asset report/page.css report/page.js portfolio/speed.toml portfolio/size.toml)
+# A report's style sheet and script, and the shipped portfolios and description, become literals.
+foreach(asset report/page.css report/page.js portfolio/speed.toml portfolio/size.toml
+              ../compilers/llvm.toml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
   file(READ ${asset} text)
   cmake_path(GET asset FILENAME name)

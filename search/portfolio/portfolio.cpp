@@ -2,10 +2,11 @@
 #include "search/portfolio/portfolio.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <cmath>
 #include <sstream>
+
+#include "search/portfolio/toml_reader.h"
 
 namespace rtlcc::search {
 namespace {
@@ -22,72 +23,17 @@ constexpr std::string_view kSize =
 
 std::string_view shipped_text(opt::Goal goal) { return goal == opt::Goal::Size ? kSize : kSpeed; }
 
-class PortfolioReader {
- public:
-  explicit PortfolioReader(std::string_view path) : path_(path) {}
-
-  Portfolio read(const toml::table& top) {
-    const auto version = top["version"].value_exact<std::int64_t>();
-    if (!version) fail(top, "this is not a portfolio: it has no version number");
-    if (*version != kVersion) {
-      fail(*top.get("version"),
-           fmt::format("the portfolio is of version {}, and this rtlcc reads version {}", *version,
-                       kVersion));
-    }
-    if (!top.contains("sequences")) fail(top, "'sequences' is missing");
-    for (const toml::node& sequence : list(*top.get("sequences")))
-      portfolio_.training.sequences.push_back(text(sequence));
-    for (const auto& [key, value] : top) {
-      if (key == "setup") {
-        for (const auto& [name, word] : table(value)) portfolio_.setup.emplace(name, text(word));
-      } else if (key == "training") {
-        if (table(value).size() != 1 || !table(value).contains("costs"))
-          fail(value, "[training] has one key, costs");
-        for (const toml::node& row : list(*table(value).get("costs"))) add_row(row);
-      } else if (key != "version" && key != "sequences") {
-        fail(value, fmt::format("unknown key '{}'", key.str()));
-      }
-    }
-    return std::move(portfolio_);
+Matrix::Row training_row(const TomlReader& reader, const toml::node& row, std::size_t sequences) {
+  std::vector<Cost> costs;
+  for (const toml::node& cell : reader.list(row)) {
+    costs.push_back(cell.value_or(0.0));
+    if (!(costs.back() > 0 && std::isfinite(costs.back())))
+      reader.fail(cell, "a cost is a number above 0");
   }
-
- private:
-  [[noreturn]] void fail(const toml::node& at, std::string_view message) const {
-    throw InputError(fmt::format("{}:{}: {}", path_, at.source().begin.line, message));
-  }
-
-  const toml::array& list(const toml::node& node) const {
-    if (!node.is_array() || node.as_array()->empty())
-      fail(node, "a list in [brackets] belongs here, with something in it");
-    return *node.as_array();
-  }
-
-  const toml::table& table(const toml::node& node) const {
-    if (!node.is_table()) fail(node, "a [table] belongs here");
-    return *node.as_table();
-  }
-
-  std::string text(const toml::node& node) const {
-    if (!node.is_string()) fail(node, "a string belongs here");
-    return node.as_string()->get();
-  }
-
-  void add_row(const toml::node& row) {
-    std::vector<Cost> costs;
-    for (const toml::node& cell : list(row)) {
-      costs.push_back(cell.value_or(0.0));
-      if (!(costs.back() > 0 && std::isfinite(costs.back())))
-        fail(cell, "a cost is a number above 0");
-    }
-    Matrix& training = portfolio_.training;
-    if (costs.size() != training.sequences.size() + 1)
-      fail(row, "a row has the baseline's cost, and then one for each sequence");
-    training.rows.push_back({"", costs.front(), {costs.begin() + 1, costs.end()}});
-  }
-
-  std::string_view path_;
-  Portfolio portfolio_;
-};
+  if (costs.size() != sequences + 1)
+    reader.fail(row, "a row has the baseline's cost, and then one for each sequence");
+  return {"", costs.front(), {costs.begin() + 1, costs.end()}};
+}
 
 }  // namespace
 
@@ -112,12 +58,23 @@ std::string to_toml(const Portfolio& portfolio, std::string_view heading) {
 }
 
 Portfolio parse_portfolio(std::string_view text, std::string_view path) {
-  try {
-    return PortfolioReader(path).read(toml::parse(text, path));
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  const TomlReader reader(text, path, "portfolio", kVersion);
+  const toml::table& top =
+      reader.table(reader.top(), {"version", "sequences", "setup", "training"});
+  Portfolio portfolio;
+  Matrix& training = portfolio.training;
+  for (const toml::node& sequence : reader.list(reader.member(top, "sequences")))
+    training.sequences.push_back(reader.text(sequence));
+  if (const toml::node* const setup = top.get("setup")) {
+    for (const auto& [name, word] : reader.table(*setup))
+      portfolio.setup.emplace(name, reader.text(word));
   }
+  if (const toml::node* const table = top.get("training")) {
+    for (const toml::node& row :
+         reader.list(reader.member(reader.table(*table, {"costs"}), "costs")))
+      training.rows.push_back(training_row(reader, row, training.sequences.size()));
+  }
+  return portfolio;
 }
 
 Portfolio shipped_portfolio(opt::Goal goal) { return parse_portfolio(shipped_text(goal), "rtlcc"); }

@@ -33,6 +33,15 @@ struct Finding {
 
 Sequence sequence_in(std::span<const Cost> numbers) { return {numbers.begin(), numbers.end()}; }
 
+// A task's result: a line of numbers, and two lines for each failure.
+std::string outcome_of(const std::vector<Cost>& numbers, const Trainee::Opened& opened) {
+  std::string text = to_words(numbers);
+  if (!opened.failures) return text;
+  for (const Failure& failure : *opened.failures)
+    text += fmt::format("\n{}\n{}", failure.sequence, failure.cause);
+  return text;
+}
+
 class DistinctSequences {
  public:
   void add(const Sequence& sequence) {
@@ -64,25 +73,40 @@ class Trainer {
     columns.add(set_.known);
     columns.add(std::span(reduced.list()).first(std::min(distinct, settings_.most_sequences)));
     columns.add(breed());
-    if (columns.list().empty()) throw InputError("no search found a sequence that works");
-    return {matrix_of("matrix", columns.list(), everyone()), columns.list(), distinct};
+    if (columns.list().empty()) {
+      throw InputError("no search found a sequence that works and is better than none" +
+                       first_of(failures_));
+    }
+    Matrix matrix = matrix_of("matrix", columns.list(), everyone());
+    return {std::move(matrix), columns.list(), distinct, failures_};
   }
 
  private:
+  std::vector<Cost> take(const std::string& program, const std::string& outcome) {
+    std::istringstream lines(outcome);
+    std::string numbers, sequence, cause;
+    std::getline(lines, numbers);
+    while (std::getline(lines, sequence) && std::getline(lines, cause))
+      failures_.push_back({program, sequence, cause});
+    return from_words(numbers);
+  }
+
   // The baseline, the cost found, the length of its sequence, that sequence, and the reduced one.
   std::string search_one(const Trainee& trainee) const {
-    const auto [space, baseline] = trainee.open(Purpose::Search);
+    const Trainee::Opened opened = trainee.open(Purpose::Search);
+    Space* const space = opened.space.get();
+    const Cost baseline = opened.baseline;
     if (!space || baseline == 0 || baseline == kNoCost) return "";
     const std::uint64_t seed = settings_.seed + std::stoull(fingerprint(trainee.name), nullptr, 16);
     const Sequence whole = evolve_sequence(*space, set_.known, settings_.genetic, seed);
     const Cost cost = cost_of(*space, whole);
-    if (cost == kNoCost) return to_words({baseline, cost, 0});
+    if (cost == kNoCost) return outcome_of({baseline, cost, 0}, opened);
     const auto is_no_worse = [&](State state) { return space->cost(state) <= cost; };
     const Sequence reduced = reduce(*space, walk(*space, whole), is_no_worse).phases;
     std::vector<Cost> numbers = {baseline, cost, static_cast<Cost>(whole.size())};
     numbers.insert(numbers.end(), whole.begin(), whole.end());
     numbers.insert(numbers.end(), reduced.begin(), reduced.end());
-    return to_words(numbers);
+    return outcome_of(numbers, opened);
   }
 
   void search() {
@@ -95,7 +119,7 @@ class Trainer {
     const std::vector<std::string> results =
         scheduler_.run(key_for("search", given, set_.known), tasks);
     for (std::size_t i = 0; i < results.size(); ++i) {
-      const std::vector<Cost> numbers = from_words(results[i]);
+      const std::vector<Cost> numbers = take(tasks[i].name, results[i]);
       if (numbers.empty()) continue;
       const std::span<const Cost> genes = std::span(numbers).subspan(3);
       const auto length = static_cast<std::size_t>(numbers[2]);
@@ -173,23 +197,24 @@ class Trainer {
   }
 
   Matrix matrix_of(std::string_view step, std::span<const Sequence> sequences,
-                   std::span<const Finding* const> programs) const {
+                   std::span<const Finding* const> programs) {
     std::vector<Task> tasks;
     for (const Finding* program : programs) {
       tasks.push_back({program->trainee->name, [=] {
-                         const std::unique_ptr<Space> space =
-                             program->trainee->open(Purpose::Matrix).space;
+                         const Trainee::Opened opened = program->trainee->open(Purpose::Matrix);
+                         Space* const space = opened.space.get();
                          std::vector<Cost> costs;
                          for (const Sequence& sequence : sequences)
                            costs.push_back(space ? cost_of(*space, sequence) : kNoCost);
-                         return to_words(costs);
+                         return outcome_of(costs, opened);
                        }});
     }
     const std::vector<std::string> results = scheduler_.run(key_for(step, "", sequences), tasks);
     Matrix matrix;
     for (const Sequence& sequence : sequences) matrix.sequences.push_back(set_.name_of(sequence));
     for (std::size_t i = 0; i < programs.size(); ++i)
-      matrix.rows.push_back({tasks[i].name, programs[i]->baseline, from_words(results[i])});
+      matrix.rows.push_back(
+          {tasks[i].name, programs[i]->baseline, take(tasks[i].name, results[i])});
     return matrix;
   }
 
@@ -206,6 +231,7 @@ class Trainer {
   Scheduler& scheduler_;
   Breeder breeder_;
   std::vector<Finding> findings_;  // Of the programs that take part, in their order.
+  std::vector<Failure> failures_;
 };
 
 }  // namespace
@@ -214,6 +240,12 @@ std::string TrainingSet::name_of(const Sequence& sequence) const {
   std::string name;
   for (const PhaseIndex phase : sequence) name += (name.empty() ? "" : separator) + phases[phase];
   return name;
+}
+
+std::string first_of(std::span<const Failure> failures) {
+  if (failures.empty()) return "";
+  return fmt::format("; {} candidate(s) failed, the first on {}: {}", failures.size(),
+                     failures[0].program, failures[0].cause);
 }
 
 std::string to_words(const std::vector<Cost>& numbers) {

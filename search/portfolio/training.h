@@ -15,12 +15,20 @@ namespace rtlcc::search {
 // A search only proposes sequences, so its space may spare what is dear, such as runs and checks.
 enum class Purpose : std::uint8_t { Search, Matrix };
 
+// A candidate that could not be built, or was wrong. The last two are of one line each.
+struct Failure {
+  std::string program;
+  std::string sequence;
+  std::string cause;
+};
+
 // A program to train on. `open` is called once in each task that needs it, from any thread, and
 // must give a space that behaves the same each time.
 struct Trainee {
   struct Opened {
     std::unique_ptr<Space> space;  // Null leaves the program out, as does a baseline of 0.
     Cost baseline = 0;             // What it costs at the compiler's usual level.
+    std::unique_ptr<std::vector<Failure>> failures;  // If the space keeps a record of them.
   };
 
   std::string name;  // Unique.
@@ -51,10 +59,14 @@ struct Training {
   Matrix matrix;
   std::vector<Sequence> sequences;  // By column.
   std::size_t distinct = 0;         // Reduced sequences, before `most_sequences` applies.
+  std::vector<Failure> failures;
 };
 
 // InputError if no program is left to train on.
 Training train(const TrainingSet& set, const TrainingSettings& settings, Scheduler& scheduler);
+
+// The end of a message: how many there are, and the first one's cause. Empty if there is none.
+std::string first_of(std::span<const Failure> failures);
 
 // Numbers as the result of a task, exactly.
 std::string to_words(const std::vector<Cost>& numbers);

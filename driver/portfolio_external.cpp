@@ -1,0 +1,160 @@
+// See driver/portfolio_external.h. docs/other-compilers.md lists the keys of the JSON.
+#include "driver/portfolio_external.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/json.h"
+#include "search/portfolio/adaptive.h"
+#include "search/threads.h"
+
+namespace rtlcc::driver {
+namespace {
+
+bool names_a_compiler(std::span<const std::string> arguments) {
+  return std::any_of(arguments.begin(), std::ranges::find(arguments, "--"), [](const auto& word) {
+    return word == "--compiler" || word.starts_with("--compiler=");
+  });
+}
+
+void check_sources(std::span<const std::string> sources) {
+  if (sources.empty()) throw InputError("--compiler needs files to compile");
+  std::set<std::string_view> seen;
+  for (const std::string& source : sources) {
+    sim::check_readable(source);
+    if (!sim::is_regular_file(source))
+      throw InputError(source + " is not a file, and the compiler must read it many times");
+    if (!seen.insert(source).second) throw InputError(source + " is given twice");
+  }
+}
+
+struct Attempt {
+  std::string sequence;
+  search::Cost cost = search::kNoCost;
+  std::string failure;
+};
+
+// The baseline comes first.
+std::vector<Attempt> attempts_on(const search::ExternalSetting& setting, const std::string& source,
+                                 const search::Matrix& portfolio, std::size_t tries) {
+  search::ExternalProgram program(setting, source);
+  const search::Cost baseline = program.baseline();
+  std::vector<Attempt> attempts = {
+      {setting.compiler.measures.at(setting.measure).baseline, baseline}};
+  search::ExternalProgram::Bench bench(program);
+  search::AdaptiveOrder order(portfolio);
+  while (baseline > 0 && attempts.size() <= tries && !order.is_done()) {
+    const std::string& sequence = portfolio.sequences[order.current()];
+    const auto candidate = bench.try_sequence(sequence);
+    attempts.push_back({sequence, candidate.cost, candidate.failure});
+    order.advance(baseline / candidate.cost);
+  }
+  return attempts;
+}
+
+Json program_json(const std::string& source, std::span<const Attempt> attempts,
+                  const Attempt& best) {
+  Json json = {{"name", source},
+               {"baseline", attempts[0].cost},
+               {"cost", best.cost},
+               {"sequence", best.sequence},
+               {"tries", Json::array()}};
+  for (const Attempt& attempt : attempts.subspan(1)) {
+    json["tries"].push_back({{"sequence", attempt.sequence}, {"cost", attempt.cost}});
+    if (attempt.cost == search::kNoCost) json["tries"].back()["cause"] = attempt.failure;
+  }
+  return json;
+}
+
+}  // namespace
+
+std::optional<CommonOptions> ExternalOptions::parse(Usage usage,
+                                                    std::span<const std::string> arguments) {
+  usage.options.insert(
+      usage.options.end(),
+      {text_option("--compiler", "FILE.toml", "for the compiler described there; llvm is built in",
+                   compiler),
+       text_option("--measure", "KEY", "which of its measures (default: the objective's name)",
+                   measure),
+       {"--flag", "OPTION", "an option for that compiler, as --flag=-Iinclude (repeatable)",
+        [this](const std::string& flag) { flags.push_back(flag); }}});
+  const bool is_external = names_a_compiler(arguments);
+  if (is_external) usage.groups &= ~(kCompiles | kChecks);
+  std::optional<CommonOptions> common;
+  try {
+    common = parse_subcommand(usage, arguments);
+  } catch (const InputError& error) {
+    if (!is_external || !std::string_view(error.what()).starts_with("unknown option")) throw;
+    throw InputError(fmt::format("{} with --compiler; --flag=OPTION passes one on", error.what()));
+  }
+  if (common && is_external && compiler.empty())
+    throw InputError("--compiler needs a description: FILE.toml, or llvm");
+  if (common && !is_external && !(measure.empty() && flags.empty()))
+    throw InputError("--measure and --flag need --compiler");
+  return common;
+}
+
+search::ExternalSetting ExternalOptions::setting(CommonOptions common,
+                                                 std::vector<std::string> inputs,
+                                                 std::vector<std::string> outputs) const {
+  if (!common.board.empty() || !common.ssh_config.empty() || !common.subject.input_files.empty()) {
+    throw InputError(
+        "--board, --ssh-config and --send do not apply to --compiler: its description says where "
+        "programs run");
+  }
+  check_sources(common.operands);
+  const std::optional<std::string_view> shipped = search::shipped_description(compiler);
+  if (!shipped) inputs.push_back(compiler);
+  common.operands.insert(common.operands.end(), inputs.begin(), inputs.end());
+  outputs.push_back(common.json);
+  check_result_paths(std::move(outputs), common);
+
+  search::ExternalSetting setting{
+      search::parse_description(shipped ? std::string(*shipped) : sim::read_file(compiler),
+                                compiler),
+      measure.empty() ? std::string(name_of(common.objective)) : measure, flags, common.subject};
+  if (setting.compiler.measures.contains(setting.measure)) return setting;
+  std::vector<std::string_view> names;
+  for (const auto& entry : setting.compiler.measures) names.emplace_back(entry.first);
+  throw InputError(fmt::format("{} has no measure '{}'; --measure takes {}", compiler,
+                               setting.measure, fmt::join(names, ", ")));
+}
+
+search::Setup portfolio_setup(const search::ExternalSetting& setting) {
+  return {{"compiler", setting.compiler.name},
+          {"objective", setting.measure},
+          {"baseline", setting.compiler.measures.at(setting.measure).baseline}};
+}
+
+void apply_externally(const search::ExternalSetting& setting, const search::Matrix& portfolio,
+                      std::size_t tries, const CommonOptions& common, Console& console) {
+  const std::vector<std::string>& sources = common.operands;
+  std::vector<std::vector<Attempt>> attempts(sources.size());
+  search::with_threads(common.jobs, [&] {
+    search::in_parallel(sources.size(), [&](std::size_t i) {
+      console.voice().progress(sources[i]);
+      attempts[i] = attempts_on(setting, sources[i], portfolio, tries);
+    });
+  });
+
+  static constexpr std::string_view kRow = "{:<28} {:>12} {:>12}  {}\n";
+  std::string table = fmt::format(kRow, "program", "before", "after", "sequence");
+  Json json = document("portfolio-external");
+  json["setup"] = portfolio_setup(setting);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const Attempt best = std::ranges::min(attempts[i], {}, &Attempt::cost);
+    table += fmt::format(kRow, sources[i], attempts[i][0].cost, best.cost, best.sequence);
+    json["programs"].push_back(program_json(sources[i], attempts[i], best));
+    for (const Attempt& attempt : attempts[i]) {
+      if (attempt.cost != search::kNoCost) continue;
+      console.voice().warn(
+          fmt::format("{}: skipped '{}': {}", sources[i], attempt.sequence, attempt.failure));
+    }
+  }
+  console.print(table);
+  if (!common.json.empty()) sim::write_file(common.json, text_of(json));
+}
+
+}  // namespace rtlcc::driver

@@ -1,0 +1,80 @@
+// What the readers of portfolios and of compiler descriptions share. It is slow to compile, so no
+// other header includes it.
+#pragma once
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "rtl/error.h"
+
+namespace rtlcc::search {
+
+// Every complaint is an InputError that names the file and the line.
+class TomlReader {
+ public:
+  // `kind` is what the file should be, as in "portfolio".
+  TomlReader(std::string_view text, std::string_view path, std::string_view kind,
+             std::int64_t version)
+      : path_(path) {
+    try {
+      top_ = toml::parse(text, path);
+    } catch (const toml::parse_error& error) {
+      throw InputError(
+          fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+    }
+    const auto given = top_["version"].value_exact<std::int64_t>();
+    if (!given) fail(top_, fmt::format("this is not a {}: it has no version number", kind));
+    if (*given != version) {
+      fail(*top_.get("version"),
+           fmt::format("the {} is of version {}, and this rtlcc reads version {}", kind, *given,
+                       version));
+    }
+  }
+
+  const toml::table& top() const { return top_; }
+
+  [[noreturn]] void fail(const toml::node& at, std::string_view message) const {
+    throw InputError(fmt::format("{}:{}: {}", path_, at.source().begin.line, message));
+  }
+
+  const toml::node& member(const toml::table& of, std::string_view key) const {
+    if (!of.contains(key)) fail(of, fmt::format("'{}' is missing", key));
+    return *of.get(key);
+  }
+
+  // A table that may have these keys and no others.
+  const toml::table& table(const toml::node& node,
+                           std::initializer_list<std::string_view> keys) const {
+    for (const auto& [key, value] : table(node)) {
+      if (std::ranges::count(keys, key.str()) == 0)
+        fail(value, fmt::format("unknown key '{}'", key.str()));
+    }
+    return *node.as_table();
+  }
+
+  const toml::table& table(const toml::node& node) const {
+    if (!node.is_table()) fail(node, "a [table] belongs here");
+    return *node.as_table();
+  }
+
+  const toml::array& list(const toml::node& node) const {
+    if (!node.is_array() || node.as_array()->empty())
+      fail(node, "a list in [brackets] belongs here, with something in it");
+    return *node.as_array();
+  }
+
+  std::string text(const toml::node& node) const {
+    if (!node.is_string()) fail(node, "a string belongs here");
+    const std::string& text = node.as_string()->get();
+    if (text.find('\0') != std::string::npos) fail(node, "a string cannot hold a NUL character");
+    return text;
+  }
+
+ private:
+  std::string path_;
+  toml::table top_;
+};
+
+}  // namespace rtlcc::search
