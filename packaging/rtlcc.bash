@@ -25,7 +25,7 @@ _rtlcc_choices() {
 }
 
 _rtlcc() {
-    local command=("${1/#\~/$HOME}") help words= typed=${COMP_LINE:0:COMP_POINT}
+    local command=("${1/#\~/$HOME}") help words='' typed=${COMP_LINE:0:COMP_POINT}
     local before=${COMP_WORDS[*]:1:COMP_CWORD-1} next
     typed=${typed##*[[:space:]]} # Bash splits $2 at `=`; this is the whole word.
     [[ " $before " == *" -- "* ]] && return

@@ -122,7 +122,7 @@ Drawing draw(const Bars& bars) {
     for (const double value : series.values) extent.include(value);
   }
   const double left = widest(names) + 16, right = kWidth - std::max(widest(remarks) + 10, 22.0);
-  const Scale x = extent.scale(Spacing::Whole, left, right);
+  const Scale x = extent.scale(extent.most < 1 ? Spacing::Even : Spacing::Whole, left, right);
   const double thickness = bars.series.size() == 1 ? 16 : 10;
   const double group = thickness * static_cast<double>(bars.series.size());
   for (std::size_t row = 0; row < names.size(); ++row) {

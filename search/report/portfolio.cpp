@@ -89,7 +89,7 @@ Markup portfolio_section(Page& page, const Value& result) {
       {{number_text(result["sequences"].items().size()), "sequences chosen"},
        {number_text(result["candidates"].number_if_known()), "candidates"},
        {number_text(result["programs"].number_if_known()),
-        result["kind"].text() == "portfolio-train" ? "functions" : "programs"},
+        result["setup"]["compiler"].text_or("") == "rtlcc" ? "functions" : "programs"},
        {change_text(1, result["combined"].number_if_known()), "the best of them, to the baseline"},
        {result["criterion"].text_or("–"), "criterion"}});
   const Markup gain = cross_validation(page, result);

@@ -24,6 +24,7 @@ constexpr Kind kKinds[] = {
     {"portfolio-train", "A trained portfolio", portfolio_section},
     {"portfolio-select", "A portfolio", portfolio_section},
     {"portfolio-apply", "A portfolio, applied", applied_portfolio_section},
+    {"portfolio-external", "A portfolio, applied to another compiler", external_section},
     {"grid", "Tiling, unrolling and padding", grid_section},
 };
 

@@ -13,7 +13,12 @@ Markup tune_section(Page& page, const Value& result);
 Markup minima_section(Page& page, const Value& result);
 Markup portfolio_section(Page& page, const Value& result);
 Markup applied_portfolio_section(Page& page, const Value& result);
+Markup external_section(Page& page, const Value& result);
 Markup grid_section(Page& page, const Value& result);
+
+// Bars for the first few functions or programs, from each one's `name`, `baseline` and `cost`.
+Markup before_and_after(Page& page, const std::vector<Value>& subjects, const std::string& unit,
+                        std::string_view caption);
 
 // Of a result that gave each function a sequence: the totals and `more` facts, a figure of the
 // search's `progress`, and each function before and after.

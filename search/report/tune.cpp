@@ -32,20 +32,6 @@ Markup convergence(Page& page, const std::vector<Value>& functions) {
                      draw(curves));
 }
 
-Markup before_and_after(Page& page, const std::vector<Value>& functions, const std::string& unit) {
-  Bars bars{unit, {}, {{"before", kGrey}, {"after", kMain}}};
-  for (const Value& function : functions) {
-    const std::optional<double> before = function["baseline"].number_if_known();
-    const std::optional<double> after = function["cost"].number_if_known();
-    if (!before || !after || bars.rows.size() == kMostBars) continue;
-    bars.rows.push_back({function["name"].text(), change_text(before, after)});
-    bars.series[0].values.push_back(*before);
-    bars.series[1].values.push_back(*after);
-  }
-  return page.figure("before-and-after", "Before and after",
-                     "The costliest functions, once inlining was settled.", draw(bars));
-}
-
 Markup function_table(const std::vector<Value>& functions) {
   std::vector<Row> rows;
   for (const Value& function : functions) {
@@ -87,6 +73,20 @@ Markup minima(Page& page, const Value& function) {
 
 }  // namespace
 
+Markup before_and_after(Page& page, const std::vector<Value>& subjects, const std::string& unit,
+                        std::string_view caption) {
+  Bars bars{unit, {}, {{"before", kGrey}, {"after", kMain}}};
+  for (const Value& subject : subjects) {
+    const std::optional<double> before = subject["baseline"].number_if_known();
+    const std::optional<double> after = subject["cost"].number_if_known();
+    if (!before || !after || bars.rows.size() == kMostBars) continue;
+    bars.rows.push_back({subject["name"].text(), change_text(before, after)});
+    bars.series[0].values.push_back(*before);
+    bars.series[1].values.push_back(*after);
+  }
+  return page.figure("before-and-after", "Before and after", caption, draw(bars));
+}
+
 Markup improvement(Page& page, const Value& result, const std::vector<Fact>& more,
                    const Markup& progress) {
   const std::vector<Value> functions = sorted_by(result["functions"].items(), "baseline");
@@ -99,7 +99,9 @@ Markup improvement(Page& page, const Value& result, const std::vector<Fact>& mor
                                {number_text(result["evaluations"].number()), "evaluations"}};
   summary.insert(summary.end(), more.begin(), more.end());
   return facts(summary) +
-         side_by_side(progress + before_and_after(page, functions, unit_of(objective))) +
+         side_by_side(progress +
+                      before_and_after(page, functions, unit_of(objective),
+                                       "The costliest functions, once inlining was settled.")) +
          function_table(functions);
 }
 

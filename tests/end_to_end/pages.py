@@ -13,6 +13,13 @@ PRIMES = ROOT / "examples/primes.c"
 AWKWARD = "<b id=x>&amp;\"'{a|b}\\n"
 SMALL = "int twice(int x) { return x + x; }\nint main(void) { return twice(0); }\n"
 MATRIX = "program,baseline,sk,ks,skc\na,10,9,8,10\nb,10,7,10,9\nc,10,11,9,6\n"
+# A compiler whose output is its source, less the lines that hold the pass. The pass `(` fails.
+COMPILER = """version = 1
+name = "grep"
+passes = ["(", "include", "return"]
+commands.build = 'grep -Ev "$SEQUENCE" "$SOURCE" > "$OUTPUT"'
+measures.size = { baseline = "nothing", command = 'wc -l < "$OUTPUT"' }
+"""
 
 COMMANDS = {
     "run": ["run", "-O2", PRIMES, "--", "100"],
@@ -24,6 +31,10 @@ COMMANDS = {
     "train": ["portfolio", "train", "--objective=size", "--generations=1", "--rounds=1", PRIMES],
     "select": ["portfolio", "select", "--matrix=costs.csv", "--count=2"],
     "apply": ["portfolio", "apply", "--objective=size", PRIMES, "--", "100"],
+    "external": [
+        *"portfolio apply --compiler=grep.toml --objective=size --portfolio=passes.toml".split(),
+        PRIMES,
+    ],
     "grid": ["grid", "--budget=8", "--baselines", "-DSIZE=8", ROOT / "benchmarks/kernels/mxm.c"],
 }
 
@@ -59,6 +70,8 @@ class PageTest(support.DirectoryTest):
     def record(self, name: str) -> None:
         self.write("small.c", SMALL)
         self.write("costs.csv", MATRIX)
+        self.write("grep.toml", COMPILER)
+        self.write("passes.toml", 'version = 1\nsequences = ["include", "(", "return"]\n')
         if name == "minima":
             self.record("explore")
         words = COMMANDS[name]

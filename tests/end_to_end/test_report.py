@@ -3,12 +3,14 @@
 import copy
 import json
 import random
+import re
 import shutil
 from xml.etree import ElementTree
 
 import pages
 from pages import AWKWARD, PRIMES, text_of
 from support import RTLCC
+from trials import ROOT
 
 FIGURES = {
     "run": {"hot-functions", "control-flow-main"},
@@ -20,6 +22,7 @@ FIGURES = {
     "train": {"gain", "diversity"},
     "select": {"gain", "diversity"},
     "apply": {"gain", "before-and-after"},
+    "external": {"gain", "before-and-after"},
     "grid": {"surface-tile-unroll", "convergence"},
 }
 
@@ -48,6 +51,24 @@ class Pages(pages.PageTest):
                     self.assertNotRegex(path.read_text(), r"\b(nan|inf)\b")
                 for element in page.iter():
                     self.assertRegex(element.get("href", element.get("src", "#")), "^(#|data:)")
+
+    def test_no_kind_that_a_subcommand_writes_is_left_out(self):
+        driver = "".join(path.read_text() for path in ROOT.glob("driver/*.cpp"))
+        written = re.findall(r'"([-\w]+)"', "".join(re.findall(r"\bdocument\((.*?)\)", driver)))
+        self.assertLessEqual({"run", "portfolio-select"}, set(written))
+        self.assertLessEqual(set(written), {self.result(name)["kind"] for name in pages.COMMANDS})
+
+    def test_another_compilers_gain_is_of_the_best_try_so_far(self):
+        result = self.result("external")
+        costs = {"a.c": [None, 25, 50], "b.c": [200]}
+        result["programs"] = [
+            {"name": name, "baseline": 100, "cost": 1, "sequence": "", "tries": [{"cost": c} for c in tries]}
+            for name, tries in costs.items()
+        ]
+        page = self.page(self.write("two.json", json.dumps(result)))
+        tips = [text_of(tip).split(": ")[1] for tip in page.find(".//svg").iter("title")]
+        self.assertEqual(tips, ["1 at 0", "1 at 1", "2 at 2", "2 at 3"])
+        self.assertIn("−50.0%", text_of(page.find(".//dl")))
 
     def test_a_run_shows_counts_beside_the_source(self):
         self.rtlcc("run", "-O1", "--json=run.json", PRIMES, "--", "100")
