@@ -32,9 +32,9 @@ CHECKPOINTS = (10, 25, 50, 100, 200, 400)
 
 # Small arrays and a small cache, so that every point can be tried.
 SWEEPS = {
-    "mxm": "-DSIZE=48 --cache=4K:2:32:20 --tile=1:24 --unroll=1:10 --pad=1:3",
-    "mxv": "-DSIZE=96 --cache=1K:2:32:20 --tile=1:40 --unroll=1:10 --pad=1",
-    "sor": "-DSIZE=48 --cache=1K:2:32:20 --tile=1:20 --unroll=1:6 --pad=1:3",
+    "mxm": "-DSIZE=48 --cache=4K:2:32:20 --tile=1:24 --unroll=1:8 --pad=1:3",
+    "sor": "-DSIZE=32 --cache=512:2:32:20 --tile=1:20 --unroll=1:6 --pad=1:2",
+    "fdct": "-DSIZE=32 --cache=1K:2:32:20 --tile=1:8 --unroll=1:8 --pad=0:3",
 }
 
 
@@ -104,9 +104,10 @@ class Experiments:
         rows = []
         for kernel in filter(SWEEPS.__contains__, self.options.kernels):
             flags = SWEEPS[kernel].split()
-            points = self.search(kernel, *flags, "--strategy=exhaustive")["points"]
-            budget = min(400, len(points) // 10)
-            found = self.search(kernel, *flags, f"--budget={budget}")["points"]
+            swept = self.search(kernel, *flags, "--strategy=exhaustive")
+            points, budget = swept["points"], min(400, swept["space_points"] // 10)
+            left = budget - swept["jam_evaluations"]
+            found = self.search(kernel, *flags, f"--budget={left}")["points"]
             near = sum(point["cost"] <= 1.03 * least(points) for point in points)
             ratio = figure(least(found) / least(points), ".3f")
             rows.append([kernel, str(len(points)), str(near), str(budget), ratio])

@@ -79,9 +79,9 @@ std::vector<Option> search_options(GridRequest& request) {
                    rtl::kMaxTile),
       range_option("--unroll", "unroll factors, or off (default 1:20)", ranges.unroll,
                    grid::kNoUnroll, rtl::kMaxUnroll),
-      range_option("--pad", "elements added to each row, or off (default 1:10)", ranges.pad,
-                   grid::kNoPad, rtl::kMaxPad),
-      {"--jam", "WHEN", "unroll-and-jam: auto (where copies share data), on or off",
+      range_option("--pad", "elements added to each row, or off (default 1:10, and none)",
+                   ranges.pad, grid::kNoPad, rtl::kMaxPad),
+      {"--jam", "WHEN", "unroll-and-jam: auto (where it is cheaper), on or off",
        [&](const std::string& text) {
          settings.jam = static_cast<grid::Jam>(parse_choice("--jam", text, kJams));
        }},

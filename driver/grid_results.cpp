@@ -136,6 +136,7 @@ std::string GridReport::json() const {
                    {"baseline", number_json(result.baseline.cost)},
                    {"best", trial_json({result.point.value_or(grid::Point{}), result.best.cost})},
                    {"evaluations", result.trials.size()},
+                   {"jam_evaluations", result.jam_evaluations},
                    {"space_points", ranges.points()},
                    {"ranges",
                     {{"tile", range(ranges.tile)},

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kSearchRounds = 3;       // Timed runs of each point.
 constexpr std::size_t kFinalists = 3;  // When the search's own costs are not the last word.
+constexpr Point kOrdinary{.tile = 32, .unroll = 4};
 
 // The choices of Kisuki 4.4: standard values, or a computed tile with each usual unroll factor.
 std::vector<Point> static_points(Method method, const Selection& selection, const Ranges& ranges,
@@ -83,6 +84,7 @@ class GridSearch {
     result_.ranges = result_.selection.legal_part_of(settings_.ranges);
     const auto& [tile, unroll, pad] = result_.ranges;
     if (tile != kNoTile || unroll != kNoUnroll || pad != kNoPad) {
+      if (settings_.jam == Jam::WhereItPays && unroll != kNoUnroll) settle_jamming(searched);
       result_.trials = search(settings_.method, settings_.budget, searched);
       if (settings_.baselines) try_baselines();
       choose();
@@ -93,6 +95,30 @@ class GridSearch {
 
  private:
   Plan plan_for(const Point& point) const { return result_.selection.plan_for(point, start_); }
+
+  // Where either loop of a nest can be unrolled, one ordinary point decides which.
+  void settle_jamming(const Bench& bench) {
+    const auto within = [](int value, Range r) { return std::clamp(value, r.least, r.most); };
+    const auto& [tile, unroll, pad] = result_.ranges;
+    const Point point{within(kOrdinary.tile, tile), within(kOrdinary.unroll, unroll), pad.least};
+    const auto cost = [&] {
+      ++result_.jam_evaluations;
+      return measure(point, bench, kSearchRounds).cost;
+    };
+    std::optional<Cost> least;
+    for (SelectedNest& nest : result_.selection.nests) {
+      if (!nest.is_searched || !nest.survey.no_jam.empty()) continue;
+      if (!nest.survey.no_unroll.empty()) continue;
+      voice_.progress("choosing the loops to unroll");
+      if (!least) least = cost();
+      nest.jams = !nest.jams;
+      if (const Cost other = cost(); other < *least) {
+        least = other;
+      } else {
+        nest.jams = !nest.jams;
+      }
+    }
+  }
 
   std::vector<Trial> search(Method method, std::size_t budget, const Bench& bench) {
     std::atomic<std::size_t> done = 0;

@@ -34,9 +34,10 @@ struct Baseline {
 struct Result {
   Plan plan;
   Selection selection;
-  Ranges ranges;              // What is legal of those asked for.
-  std::vector<Trial> trials;  // In order, with their costs on the search's inputs,
-  Cost search_baseline = 0;   // on which the starting plan costs this.
+  Ranges ranges;                    // What is legal of those asked for.
+  std::vector<Trial> trials;        // In order, with their costs on the search's inputs,
+  Cost search_baseline = 0;         // on which the starting plan costs this.
+  std::size_t jam_evaluations = 0;  // Made before the search, and outside its budget.
   std::vector<Baseline> baselines;
   Measurement baseline, best;  // On the real inputs.
   std::optional<Point> point;  // Nothing if the starting plan stays.

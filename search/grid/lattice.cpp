@@ -52,11 +52,22 @@ class Logbook {
   std::set<Point> seen_;
 };
 
-std::vector<Point> product(const std::array<std::vector<int>, kAxes>& values) {
+// A tile that is not a multiple of the unroll factor runs a remainder loop every time, which makes
+// the surface too jagged for a coarse grid. This moves it to the nearest one that is, if it can.
+Point aligned(Point point, Range tiles) {
+  if (point.tile == kNoTile.least) return point;
+  int tile = std::max((point.tile + point.unroll / 2) / point.unroll, 1) * point.unroll;
+  if (tile > tiles.most) tile -= point.unroll;
+  if (tile < tiles.least) tile += point.unroll;
+  if (tile >= tiles.least && tile <= tiles.most) point.tile = tile;
+  return point;
+}
+
+std::vector<Point> product(const std::array<std::vector<int>, kAxes>& values, Range tiles) {
   std::vector<Point> points;
   for (const int pad : values[2]) {
     for (const int unroll : values[1]) {
-      for (const int tile : values[0]) points.push_back({tile, unroll, pad});
+      for (const int tile : values[0]) points.push_back(aligned({tile, unroll, pad}, tiles));
     }
   }
   return points;
@@ -86,16 +97,24 @@ struct Lead {  // A point, and the spacing of the grid on which it was found.
   }
 };
 
-std::vector<Point> neighbours(const Point& centre, const Vector& spacing,
-                              const std::array<Range, kAxes>& axes) {
-  std::vector<Point> points;
-  for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    for (const int offset : {-spacing[axis], spacing[axis]}) {
-      Vector at = {centre.tile, centre.unroll, centre.pad};
-      at[axis] = std::clamp(at[axis] + offset, axes[axis].least, axes[axis].most);
-      points.push_back({at[0], at[1], at[2]});
-    }
-  }
+std::vector<Point> neighbours(const Point& centre, const Vector& spacing, const Ranges& ranges) {
+  const std::array<Range, kAxes> axes = axes_of(ranges);
+  const auto along = [&](std::size_t axis, int offset) {
+    Vector at = {centre.tile, centre.unroll, centre.pad};
+    at[axis] = std::clamp(at[axis] + offset, axes[axis].least, axes[axis].most);
+    return Point{at[0], at[1], at[2]};
+  };
+  std::vector<Point> nearest;
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    nearest.insert(nearest.end(), {along(axis, -spacing[axis]), along(axis, spacing[axis])});
+  std::vector<Point> points = nearest;
+  if (spacing[0] < centre.unroll)  // Or else aligning would undo the step.
+    points.insert(points.end(), {along(0, -centre.unroll), along(0, centre.unroll)});
+  for (Point& point : points) point = aligned(point, ranges.tile);
+  if (std::ranges::max(spacing) == 1) points.insert(points.end(), nearest.begin(), nearest.end());
+  // No slope leads to these: the smallest tiles are the worst, but a tile of 1 is no tiling.
+  if (ranges.tile.least == kNoTile.least) points.push_back(along(0, -centre.tile));
+  if (ranges.pad.least == kNoPad.least) points.push_back(along(2, -centre.pad));
   return points;
 }
 
@@ -123,13 +142,13 @@ std::vector<Trial> refine_grid(const Ranges& ranges, std::size_t budget, double 
       least = std::min(least, trial.cost);
     }
   };
-  visit(product(values), coarse);
+  visit(product(values, ranges.tile), coarse);
   while (!log.is_full() && !queue.empty() && !(queue.top().trial.cost > within * least)) {
     Lead lead = queue.top();
     queue.pop();
     for (int& spacing : lead.spacing) spacing = (spacing + 1) / 2;
     if (std::ranges::max(lead.spacing) > 1) queue.push(lead);
-    visit(neighbours(lead.trial.point, lead.spacing, axes), lead.spacing);
+    visit(neighbours(lead.trial.point, lead.spacing, ranges), lead.spacing);
   }
   return std::move(log.trials);
 }

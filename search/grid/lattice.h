@@ -33,7 +33,7 @@ inline constexpr Range kNoTile{1, 1}, kNoUnroll{1, 1}, kNoPad{0, 0};
 struct Ranges {
   Range tile{1, 100};
   Range unroll{1, 20};
-  Range pad{1, 10};
+  Range pad{0, 10};  // Pads of 1 to 10, and none.
   std::uint64_t points() const {
     return std::uint64_t{1} * tile.size() * unroll.size() * pad.size();
   }

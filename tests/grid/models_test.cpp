@@ -108,4 +108,25 @@ TEST_CASE("refinement finds the bottom of a bowl, and stops there if told to") {
   CHECK(trials.size() < 300);
 }
 
+std::vector<Trial> refined(std::size_t budget, search::Cost (*cost)(const Point&)) {
+  return refine_grid({}, budget, search::kNoCost, [&](std::span<const Point> points) {
+    std::vector<search::Cost> costs(points.size());
+    std::ranges::transform(points, costs.begin(), cost);
+    return costs;
+  });
+}
+
+TEST_CASE("refinement finds what no slope leads to") {
+  const auto best = [](const std::vector<Trial>& trials) {
+    return std::ranges::min(trials, {}, &Trial::cost).point;
+  };
+  CHECK(best(refined(100, [](const Point& p) -> search::Cost {
+          return std::abs(p.tile - 40) + 9 * std::abs(p.unroll - 13) + p.pad +
+                 (p.tile % p.unroll == 0 ? 100 : 300);
+        })) == Point{39, 13, 0});
+  CHECK(best(refined(100, [](const Point& p) -> search::Cost {
+          return (p.tile == 1 ? 1 : 200 - p.tile) + (p.pad == 0 ? 1 : 20 - p.pad) + p.unroll;
+        })) == Point{1, 1, 0});
+}
+
 }  // namespace

@@ -52,7 +52,7 @@ class Grid(SearchTest):
         self.assertEqual((found["evaluations"], len(found["points"])), (8, 8))
         self.assertEqual(found["best"], min(found["points"], key=lambda point: point["cost"]))
         self.assertGreater(found["baseline"], 1.5 * found["best"]["cost"])
-        self.assertEqual(found["space_points"], 100 * 20 * 10)
+        self.assertEqual(found["space_points"], 100 * 20 * 11)
         nothing = ["--tile=off", "--unroll=off", "--pad=off"]
         rebuilt = self.report("grid", "-fplan=plan.toml", *nothing, *SMALL)
         self.assertEqual(rebuilt["baseline"], found["best"]["cost"])
@@ -116,6 +116,17 @@ class Grid(SearchTest):
         found = self.report("grid", "--config", "grid.toml", "--unroll", "2", *SMALL)
         points = [(point["tile"], point["unroll"], point["pad"]) for point in found["points"]]
         self.assertEqual(points, [(7, 2, 0), (8, 2, 0)])
+
+    def test_jamming_is_chosen_by_measuring(self):
+        point = ["--tile=off", "--unroll=4", "--pad=off", "-DSIZE=32"]
+        for kernel, better in {"mxm": "on", "reco": "off"}.items():
+            options = [*point, f"--function={kernel}", SOURCE[1].with_stem(kernel)]
+            cost = {
+                jam: self.report("grid", f"--jam={jam}", *options)["points"][0]["cost"]
+                for jam in ("auto", "on", "off")
+            }
+            self.assertEqual(cost["auto"], cost[better])
+            self.assertLess(cost["auto"], max(cost.values()))
 
     def test_static_choices(self):
         found = self.report("grid", "--tile=3", "--unroll=off", "--pad=off", "--baselines", *SMALL)
