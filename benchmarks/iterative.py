@@ -11,6 +11,7 @@ build/study/iterative/, so a run that was stopped goes on where it was.
 
 import argparse
 import math
+import statistics
 from pathlib import Path
 from typing import Any, Sequence
 
@@ -79,11 +80,14 @@ class Experiments:
                 ]
             )
             static = [
-                least([point for point in found["baselines"] if point["method"] == method])
+                [p["cost"] / best["cost"] for p in found["baselines"] if p["method"] == method]
                 for method in ("fixed", "tss", "lrw")
             ]
-            rivals.append([kernel, *(figure(cost / best["cost"], ".3f") for cost in static)])
-        rivals.append(["the paper's mxm, mean over unroll factors", "-", "1.44", "1.25"])
+            rivals.append([kernel, *(figure(min(ratios), ".3f") for ratios in static)])
+            if kernel == "mxm":
+                means = [figure(statistics.mean(ratios), ".2f") for ratios in static]
+                rivals.append(["mxm, over their mean", *means])
+                rivals.append(["the same in the paper (measured)", "-", "1.44", "1.25"])
         header = ["tile, unroll, pad", "found at", "paper (measured)", "paper: found at"]
         return "\n".join(
             [

@@ -73,8 +73,7 @@ std::vector<Option> search_options(GridRequest& request) {
   grid::Settings& settings = request.settings;
   grid::Ranges& ranges = settings.ranges;
   std::vector<Option> options = {
-      {"--function", "F", "only this function's nests (repeatable)",
-       [&](const std::string& name) { settings.functions.push_back(name); }},
+      list_option("--function", "F", "only this function's nests (repeatable)", settings.functions),
       range_option("--tile", "tile sizes, or off (default 1:100)", ranges.tile, grid::kNoTile,
                    rtl::kMaxTile),
       range_option("--unroll", "unroll factors, or off (default 1:20)", ranges.unroll,

@@ -3,15 +3,13 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "driver/json.h"
 #include "driver/searching.h"
 
 namespace rtlcc::driver {
 namespace {
 
 namespace grid = search::grid;
-using GridJson = nlohmann::ordered_json;
 
 std::string_view method_name(grid::Method method) {
   return grid::kMethodNames[static_cast<std::size_t>(method)];
@@ -61,25 +59,25 @@ std::string selection_text(const grid::Selection& selection) {
   return selection.nests.empty() ? "The program runs no loop.\n" : text;
 }
 
-GridJson number_json(search::Cost cost) {
+Json number_json(search::Cost cost) {
   if (cost == search::kNoCost) return nullptr;
   const auto whole = static_cast<std::uint64_t>(cost);
-  return static_cast<search::Cost>(whole) == cost ? GridJson(whole) : GridJson(cost);
+  return static_cast<search::Cost>(whole) == cost ? Json(whole) : Json(cost);
 }
 
-GridJson trial_json(const grid::Trial& trial) {
+Json trial_json(const grid::Trial& trial) {
   const grid::Point& point = trial.point;
-  GridJson json = {{"tile", point.tile},
-                   {"unroll", point.unroll},
-                   {"pad", point.pad},
-                   {"cost", number_json(trial.cost)}};
+  Json json = {{"tile", point.tile},
+               {"unroll", point.unroll},
+               {"pad", point.pad},
+               {"cost", number_json(trial.cost)}};
   if (point.tile_rows != 0) json["tile_rows"] = point.tile_rows;
   return json;
 }
 
-GridJson nest_json(const grid::SelectedNest& nest) {
+Json nest_json(const grid::SelectedNest& nest) {
   const rtl::SurveyedNest& survey = nest.survey;
-  GridJson reasons = GridJson::object();
+  Json reasons = Json::object();
   for (const auto& [what, why] : left_out(survey)) reasons[std::string(what)] = why;
   return {{"file", nest.file},       {"function", survey.function},
           {"number", survey.number}, {"line", survey.first_line},
@@ -124,27 +122,27 @@ std::string GridReport::text() const {
 }
 
 std::string GridReport::json() const {
-  const auto range = [](const grid::Range& r) { return GridJson::array({r.least, r.most}); };
+  const auto range = [](const grid::Range& r) { return Json::array({r.least, r.most}); };
   const grid::Ranges& ranges = result.ranges;
-  GridJson json = {{"version", 1},
-                   {"kind", "grid"},
-                   {"objective", objective},
-                   {"strategy", method_name(settings.method)},
-                   {"budget", settings.budget},
-                   {"seed", settings.seed},
-                   {"cache", caches},
-                   {"baseline", number_json(result.baseline.cost)},
-                   {"best", trial_json({result.point.value_or(grid::Point{}), result.best.cost})},
-                   {"evaluations", result.trials.size()},
-                   {"jam_evaluations", result.jam_evaluations},
-                   {"space_points", ranges.points()},
-                   {"ranges",
-                    {{"tile", range(ranges.tile)},
-                     {"unroll", range(ranges.unroll)},
-                     {"pad", range(ranges.pad)}}},
-                   {"search_baseline", number_json(result.search_baseline)}};
+  Json json = {{"version", 1},
+               {"kind", "grid"},
+               {"objective", objective},
+               {"strategy", method_name(settings.method)},
+               {"budget", settings.budget},
+               {"seed", settings.seed},
+               {"cache", caches},
+               {"baseline", number_json(result.baseline.cost)},
+               {"best", trial_json({result.point.value_or(grid::Point{}), result.best.cost})},
+               {"evaluations", result.trials.size()},
+               {"jam_evaluations", result.jam_evaluations},
+               {"space_points", ranges.points()},
+               {"ranges",
+                {{"tile", range(ranges.tile)},
+                 {"unroll", range(ranges.unroll)},
+                 {"pad", range(ranges.pad)}}},
+               {"search_baseline", number_json(result.search_baseline)}};
   for (const char* list : {"inputs", "nests", "arrays", "baselines", "points"})
-    json[list] = GridJson::array();
+    json[list] = Json::array();
   for (std::size_t at = 0; at < settings.inputs.size(); ++at) {
     json["inputs"].push_back({{"arguments", settings.inputs[at].arguments},
                               {"weight", settings.inputs[at].weight},
@@ -154,15 +152,14 @@ std::string GridReport::json() const {
   for (const grid::SelectedNest& nest : result.selection.nests)
     json["nests"].push_back(nest_json(nest));
   for (const auto& [file, array] : result.selection.arrays) {
-    json["arrays"].push_back(
-        {{"file", file},
-         {"name", array.name},
-         {"left_out", array.no_pad.empty() ? GridJson() : GridJson(array.no_pad)}});
+    json["arrays"].push_back({{"file", file},
+                              {"name", array.name},
+                              {"left_out", array.no_pad.empty() ? Json() : Json(array.no_pad)}});
   }
   for (const auto& [method, trial] : result.baselines)
     json["baselines"].emplace_back(trial_json(trial))["method"] = method_name(method);
   for (const grid::Trial& trial : result.trials) json["points"].push_back(trial_json(trial));
-  return json.dump(1, ' ', false, GridJson::error_handler_t::replace) + '\n';
+  return text_of(json);
 }
 
 }  // namespace rtlcc::driver

@@ -19,8 +19,10 @@ struct Sample {
 };
 
 std::string place_text(const Value& point) {
-  return fmt::format("tile {}, unroll {}, pad {}", point["tile"].index(), point["unroll"].index(),
-                     point["pad"].index());
+  const Value rows = point["tile_rows"];
+  return fmt::format("tile {}{}, unroll {}, pad {}", point["tile"].index(),
+                     rows.known() ? fmt::format(" by {} rows", rows.index()) : "",
+                     point["unroll"].index(), point["pad"].index());
 }
 
 // The values that a parameter took, each with its position among them.
@@ -111,8 +113,14 @@ Markup methods(const Value& result) {
     const std::optional<double> cost = point["cost"].number_if_known();
     rows.push_back({name, place_text(point), number_text(cost), change_text(baseline, cost)});
   };
-  add(result["strategy"].text_or("search"), result["best"]);
-  for (const Value& point : result["baselines"].items()) add(point["method"].text(), point);
+  add("result", result["best"]);
+  std::map<std::string, Value> leaders;
+  for (const Value& point : result["baselines"].items()) {
+    if (!point["cost"].known()) continue;
+    Value& leader = leaders.try_emplace(point["method"].text(), point).first->second;
+    if (point["cost"].number() < leader["cost"].number()) leader = point;
+  }
+  for (const auto& [method, point] : leaders) add("best of " + method, point);
   if (rows.size() == 1) return {};
   return table({{"method", Column::Text}, {"choice", Column::Text}, {"cost"}, {"change"}}, rows);
 }
@@ -137,6 +145,14 @@ Markup nests(const Value& result) {
                rows);
 }
 
+Markup arrays(const Value& result) {
+  std::vector<Row> rows;
+  for (const Value& array : result["arrays"].items())
+    rows.push_back({array["name"].text(), array["left_out"].text_or("")});
+  if (rows.empty()) return {};
+  return table({{"array", Column::Code}, {"padding left out", Column::Text}}, rows);
+}
+
 }  // namespace
 
 Markup grid_section(Page& page, const Value& result) {
@@ -150,7 +166,7 @@ Markup grid_section(Page& page, const Value& result) {
                           {number_text(result["evaluations"].number()), "evaluations"}});
   const Markup maps = surfaces(page, result, unit);
   section += side_by_side(maps + convergence(page, result, unit));
-  return section + methods(result) + nests(result);
+  return section + methods(result) + nests(result) + arrays(result);
 }
 
 }  // namespace rtlcc::search::report

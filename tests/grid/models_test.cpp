@@ -1,4 +1,4 @@
-// The cache model on patterns that can be worked out by hand, the static tiles, and the strategies.
+// The cache model on patterns whose misses are known, the static tiles, and the strategies.
 #include <catch2/catch.hpp>
 #include <set>
 

@@ -67,7 +67,7 @@ class Grid(SearchTest):
         self.assertNotIn("warning", self.said)
         self.assertEqual(self.rtlcc("run", "-fplan=plan.toml", *SOURCE), self.rtlcc("run", *SOURCE))
 
-    def test_misses_in_a_real_run_are_those_worked_out_by_hand(self):
+    def test_misses_in_a_real_run_follow_from_the_caches_shape(self):
         self.write("strides.c", STRIDES)
 
         def stalls_of_a_pass(cache, patterns):
@@ -93,6 +93,20 @@ class Grid(SearchTest):
         self.assertIn("tile    left out: a dependence on 'a' would be reversed", self.said)
         self.assertIn("pad     left out: it is not static", self.said)
         self.assertEqual(set(found["nests"][0]["left_out"]), {"tile", "jam"})
+
+    def test_a_stale_plan_does_only_what_is_still_legal(self):
+        self.write("skewed.c", SKEWED.replace("[j + 1]", "[j]").replace("int a", "static int a"))
+        plan = "version = 1\ntarget = 'arm'\n[[file]]\npath = 'skewed.c'\n"
+        nest = "[[file.nest]]\nfunction = 'main'\ntile = 4\nunroll = 3\njam = true\n"
+        self.write("plan.toml", plan + nest + "[[file.array]]\nname = 'a'\npad = 1\n")
+        planned = ["-S", "-o", "-", "-fplan=plan.toml", "skewed.c"]
+        plain = ["-S", "-o", "-", "-O2", "skewed.c"]
+        self.assertNotEqual(self.rtlcc(*planned), self.rtlcc(*plain))
+        self.write("skewed.c", SKEWED)
+        done = self.execute(support.RTLCC, *planned)
+        self.assertEqual(done.stdout.decode(), self.rtlcc(*plain))
+        self.assertEqual(done.stderr.decode().count("warning: skewed.c: "), 3)
+        self.assertIn("is not tiled", self.refusal("grid", "-fplan=plan.toml", "skewed.c"))
 
     def test_a_candidate_with_the_wrong_output_is_rejected(self):
         self.write("peeking.c", PEEKING)
@@ -134,6 +148,9 @@ class Grid(SearchTest):
         fixed = [("fixed", size, None) for size in (4, 8, 16, 32)]
         self.assertEqual(chosen, [*fixed, ("tss", 28, 16), ("lrw", 16, None)])
         self.assertLessEqual(found["best"]["cost"], min(b["cost"] for b in found["baselines"]))
+        page = self.rtlcc("report", "report.json", "-o", "-")
+        self.assertIn("tile 28 by 16 rows", page)
+        self.assertEqual(page.count("best of fixed"), 1)
 
     def test_bad_input(self):
         self.write("key.toml", "\ntiles = 4\n")
