@@ -145,7 +145,9 @@ void apply_externally(const search::ExternalSetting& setting, const search::Matr
   json["setup"] = portfolio_setup(setting);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Attempt best = std::ranges::min(attempts[i], {}, &Attempt::cost);
-    table += fmt::format(kRow, sources[i], attempts[i][0].cost, best.cost, best.sequence);
+    const search::Cost baseline = attempts[i][0].cost;
+    table += fmt::format(kRow, sources[i], baseline, best.cost,
+                         best.cost < baseline ? best.sequence : "the baseline");
     json["programs"].push_back(program_json(sources[i], attempts[i], best));
     for (const Attempt& attempt : attempts[i]) {
       if (attempt.cost != search::kNoCost) continue;

@@ -5,6 +5,7 @@ import signal
 import jobs
 from jobs import JOBS, STALL
 from searching import SHAPES
+from test_external import TOY, TRAIN
 
 # Job N's elements run in the background; each has a file in queue/ for as long as it does.
 SBATCH = r"""#!/bin/sh
@@ -147,6 +148,15 @@ class PretendedSlurm(jobs.JobTest):
         local, spread = (self.report("tune", "--space=d.space", *w) for w in ([], ["--slurm"]))
         self.assertIn("submitted", self.said)
         self.assertEqual(jobs.without_times(local), jobs.without_times(spread))
+
+    def test_workers_search_another_compilers_passes_and_report_its_failures(self) -> None:
+        self.write("toy.toml", TOY)
+        self.write("q.c", "aab0")
+        words = ["portfolio", "train", "--compiler=toy.toml", "--objective=size", *TRAIN, "--json=-"]
+        local = self.rtlcc(*words, "p.c", "q.c")
+        self.assertIn("build exited with status 3", local)
+        self.assertEqual(self.rtlcc(*words, "--slurm", "--workers=2", "p.c", "q.c"), local)
+        self.assertEqual(self.read("submissions"), "\n\n")
 
     def test_the_error_of_a_task_ends_the_job(self) -> None:
         self.write("trouble", "echo out of order >&2; exit 1")

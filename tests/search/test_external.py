@@ -138,6 +138,7 @@ class Mistakes(ToyTest):
             ("version = 1", "", "not a compiler description"),
             ("version = 1", "version = 2", "of version 2"),
             ('"toy"', '"rtlcc"', "toy.toml:2: the name 'rtlcc'"),
+            ('"toy"', '""', "the name is empty"),
             ('"b"', '"a"', "toy.toml:3: the pass 'a' is listed twice"),
             ('"b"', '"b\\n"', "line break"),
             ('"b"', '""', "needs a name"),
