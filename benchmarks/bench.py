@@ -19,6 +19,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import harness
+import pipeline
 from harness import HELD_OUT, Failure, figure, geometric_mean, run, table
 
 CONFIGURATIONS = [
@@ -27,7 +28,7 @@ CONFIGURATIONS = [
 ]
 METRICS = {
     "instructions": ("Executed instructions, whole process", ","),
-    "cycles": ("Modelled cycles in the program's own functions (rtlcc's code only)", ","),
+    "cycles": ("Modelled cycles, whole process (on RISC-V, rtlcc's own code only)", ","),
     "bytes": ("Bytes of text and read-only data", ","),
     "seconds": ("Processor seconds to compile with -S, preprocessing included", ".3f"),
     "kilobytes": ("Peak kilobytes of memory to compile", ","),
@@ -63,7 +64,7 @@ class Build:
         self.binary = folder / source.stem
         self.plan = self.binary.with_suffix(".toml")
         self.arguments = [str(options.input)] if options.input else []
-        self.with_cycles = self.ours and "cycles" in options.metrics
+        self.with_cycles = "cycles" in options.metrics
 
     def result(self) -> Result:
         version = self.options.rtlcc if self.ours else self.peer_version()
@@ -103,28 +104,24 @@ class Build:
         return [f"-fplan={self.plan}"]
 
     def measure(self) -> dict[str, object]:
-        assembly, object_file = self.binary.with_suffix(".s"), self.binary.with_suffix(".o")
+        assembly = self.binary.with_suffix(".s")
         flags = self.rtlcc_flags() if self.ours else self.flags
         compiler = [self.options.rtlcc] if self.ours else self.peer()
         usage = run([*compiler, *flags, "-w", "-S", self.source, "-o", assembly])
-        run([*self.target.gcc(), "-c", assembly, "-o", object_file])
-        run([*self.target.gcc(), "-static", "-no-pie", object_file, "-lm", "-o", self.binary])
-        output, functions = harness.count_instructions(self.target, self.binary, self.arguments)
-        if not self.arguments and output != self.source.with_suffix(".out").read_bytes():
-            raise Failure(f"{self.binary} printed the wrong output")
-        cycles = self.modelled_cycles(flags) if self.with_cycles else None
-        size = self.size_of(object_file)
+        blocks = harness.count_blocks(self.target, self.source, assembly, self.arguments)
+        functions = harness.instructions_by_function(self.target, self.binary, blocks)
+        cycles = self.modelled_cycles(flags, blocks) if self.with_cycles else None
+        size = harness.count_bytes(self.target, assembly)
         total = sum(functions.values())
         return asdict(Result(total, cycles, size, usage.seconds, usage.kilobytes, functions))
 
-    def modelled_cycles(self, flags: list[str]) -> int | None:
+    def modelled_cycles(self, flags: list[str], blocks: list[harness.Block]) -> int | None:
+        if self.target.triple.startswith("arm"):
+            return pipeline.modelled_cycles(self.target, self.binary, blocks)
+        if not self.ours:
+            return None
         command = [self.options.rtlcc, "run", *flags, self.source, "-lm", "--", *self.arguments]
         return harness.run_for_json(command)[0].get("cycles")
-
-    def size_of(self, object_file: Path) -> int:
-        listing = run([self.target.tool("size"), "-A", object_file]).output.decode()
-        sections = re.findall(r"^\.(?:text|s?rodata|data\.rel\.ro)\S*\s+(\d+)", listing, re.M)
-        return sum(map(int, sections))
 
 
 def metric_table(metric: str, results: Results, configurations: list[str]) -> str:

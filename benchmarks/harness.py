@@ -6,6 +6,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -147,28 +148,56 @@ def counting_plugin() -> Path:
     return plugin
 
 
-def count_instructions(
-    target: Target, binary: Path, arguments: Sequence[str] = ()
-) -> tuple[bytes, dict[str, int]]:
-    """Runs a static program. Gives its output, and the instructions executed in each function."""
-    counts = binary.with_suffix(".counts")
+@dataclass(frozen=True)
+class Block:
+    """A block as QEMU translated it."""
+
+    address: int
+    instructions: int
+    runs: int
+    taken: int  # The runs that ended in a taken branch.
+
+
+def count_blocks(
+    target: Target, source: Path, assembly: Path, arguments: Sequence[str] = ()
+) -> list[Block]:
+    """Links a benchmark's assembly beside it, runs that, and checks the default input's output."""
+    binary, counts = assembly.with_suffix(""), assembly.with_suffix(".counts")
+    run([*target.gcc(), "-static", "-no-pie", assembly, "-lm", "-o", binary])
     qemu = shutil.which(target.qemu) or target.qemu
     plugin = f"{counting_plugin()},out={counts.name}"
     # The C library's start-up walks the environment and the program's name, so both are fixed.
     command = [shutil.which("timeout") or "timeout", "60", qemu, "-plugin", plugin, "-0", "program"]
     output = run([*command, binary.name, *arguments], cwd=binary.parent, env={}).output
+    if not arguments and output != source.with_suffix(".out").read_bytes():
+        raise Failure(f"{binary} printed the wrong output")
+    blocks = [Block(*map(int, line.split())) for line in counts.read_text().splitlines()]
+    counts.unlink()
+    return blocks
 
+
+def count_bytes(target: Target, assembly: Path) -> int:
+    """Of text and read-only data."""
+    object_file = assembly.with_suffix(".o")
+    run([*target.gcc(), "-c", assembly, "-o", object_file])
+    listing = run([target.tool("size"), "-A", object_file]).output.decode()
+    sections = re.findall(r"^\.(?:text|s?rodata|data\.rel\.ro)\S*\s+(\d+)", listing, re.M)
+    return sum(map(int, sections))
+
+
+def instructions_by_function(
+    target: Target, binary: Path, blocks: Iterable[Block]
+) -> dict[str, int]:
     listing = run([target.tool("nm"), "-n", "--defined-only", binary]).output.decode()
     symbols = [line.split(" ", 2) for line in listing.splitlines()]
     code = [(int(at, 16) & ~1, name) for at, kind, name in symbols if kind in "tTW"]
     starts = [at for at, _ in code]
     functions: collections.Counter[str] = collections.Counter()
-    for line in counts.read_text().splitlines():
-        address, instructions = map(int, line.split())
-        name = code[bisect.bisect_right(starts, address) - 1][1]
-        functions[name.split(".")[0]] += instructions  # gcc's clones are f.part.0 and the like.
-    counts.unlink()
-    return output, dict(functions)
+    for block in blocks:
+        name = code[bisect.bisect_right(starts, block.address) - 1][1]
+        # gcc's clones are f.part.0 and the like.
+        functions[name.split(".")[0]] += block.runs * block.instructions
+    return dict(functions)
 
 
 def geometric_mean(values: Iterable[float]) -> float:

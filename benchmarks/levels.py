@@ -11,12 +11,11 @@ A better sequence goes into opt/sequence.cpp by hand.
 
 import argparse
 import random
-import re
 import tempfile
 from pathlib import Path
 
 import harness
-from harness import Failure, geometric_mean, run
+from harness import geometric_mean, run
 
 LETTERS = "bcdghijklnoqrsu"
 CHARGE_PER_LETTER = 0.0003
@@ -51,14 +50,9 @@ class Subject:
     def measure(self, assembly: Path) -> int:
         target = harness.TARGETS["arm"]
         if self.goal == "size":
-            run([*target.gcc(), "-c", assembly, "-o", self.binary])
-            listing = run([target.tool("size"), "-A", self.binary]).output.decode()
-            return sum(map(int, re.findall(r"^\.(?:text|rodata)\S*\s+(\d+)", listing, re.M)))
-        run([*target.gcc(), "-static", "-no-pie", assembly, "-lm", "-o", self.binary])
-        output, functions = harness.count_instructions(target, self.binary)
-        if output != self.source.with_suffix(".out").read_bytes():
-            raise Failure(f"{self.source.name} printed the wrong output")
-        return sum(functions.values())
+            return harness.count_bytes(target, assembly)
+        blocks = harness.count_blocks(target, self.source, assembly)
+        return sum(block.runs * block.instructions for block in blocks)
 
 
 def neighbour(sequence: str, chance: random.Random) -> str:
