@@ -91,6 +91,7 @@ class Study:
         self.options = options
         self.sources = harness.select_programs(options.programs)
         self.folder = harness.BUILD / "study"
+        self.max_costed = vars(options).get("max_costed") or options.max_instances
         self.compiler = harness.fingerprint(options.rtlcc)
 
     def key(self, source: Path, *words: str) -> str:
@@ -124,9 +125,10 @@ class Study:
         )
 
     def complete_in(self, source: Path) -> tuple[Functions, list[str]]:
-        """All spaces without costs, and the options that select the complete ones."""
+        """All spaces without costs, and the options that select the complete ones to be costed."""
         sized = self.explore(source, self.options.max_instances, "--cost=none")
-        return sized, [f"--function={f['name']}" for f in sized.values() if f["complete"]]
+        chosen = [f for f in sized.values() if f["complete"] and f["instances"] <= self.max_costed]
+        return sized, [f"--function={function['name']}" for function in chosen]
 
     def baseline(self, source: Path) -> Functions:
         """Only complete spaces are worth costing."""
@@ -165,6 +167,7 @@ class Study:
             ],
             ["instances in those: mean", figure(mean(sizes), ",.0f"), "74,000"],
             ["instances in those: most", f"{max(sizes, default=0):,}", "2,100,000"],
+            ["costed, of those that run", str(len(executed)), "-"],
             ["runs of the program: mean", figure(mean(f["runs"] for f in executed), ".1f"), "-"],
             ["best order to batch: geometric mean", figure(geometric_mean(gains), ".3f"), "0.96"],
             ["best order to batch: least", figure(min(gains, default=None), ".3f"), "0.67"],
@@ -269,7 +272,7 @@ class Study:
             ]
             for strategy, paper in STRATEGIES.items()
         ]
-        count = sum(f["complete"] and f["batch_cost"] > 0 for f in self.all_baselines().values())
+        count = sum(f["complete"] and bool(f["batch_cost"]) for f in self.all_baselines().values())
         title = (
             f"Per cent above the optimum, over {count} complete spaces and {self.options.seeds} "
             f"seed(s): with {budget} evaluations, and without a budget as in the paper"
@@ -376,6 +379,7 @@ def main() -> int:
     add("programs", nargs="*", default=["programs"], help="as for bench.py")
     add("--part", action="append", choices=parts, help="default: all")
     add("--max-instances", type=int, default=2_000_000, help="of a function")
+    add("--max-costed", type=int, help="the largest space that is costed; by default, any")
     add("--tiny", type=int, default=1, help="the smallest space on which interactions are studied")
     add("--small", type=int, default=100_000, help="the largest")
     add("--growth", type=int, default=20, help="how many times --small a technique's space may be")
