@@ -72,11 +72,10 @@ bool holds_all_of(const Type* outer, const Type* inner) {
   return inner->precision - inner->is_signed <= outer->precision - outer->is_signed;
 }
 
-// The exponent, if a pair is a constant power of 2.
-std::optional<int> power_of_two(const Value& v) {
-  if (!v.low->is_const() || !v.high->is_const() || v.high->value < 0) return std::nullopt;
-  const std::uint64_t bits = v.high->bits() << rtl::bits_of(Mode::I32) | v.low->bits();
-  return std::has_single_bit(bits) ? std::optional(std::countr_zero(bits)) : std::nullopt;
+// The value of a pair that is a positive constant; else 0.
+std::uint64_t positive_constant(const Value& v) {
+  if (!v.low->is_const() || !v.high->is_const() || v.high->value < 0) return 0;
+  return v.high->bits() << rtl::bits_of(Mode::I32) | v.low->bits();
 }
 
 }  // namespace
@@ -215,17 +214,18 @@ Value Arithmetic::wide_binary(Op op, const Type* type, const Value& a, const Val
   const bool remainder = op == Op::Rem || op == Op::RemU;
   if (a.zero_extended() && b.zero_extended())
     return {out_.binary(remainder ? Op::RemU : Op::DivU, a.low, b.low), a.high};
-  const std::optional<int> power = power_of_two(b);
-  if (!power) return routine(fmt::format("__{}di3", verb(op)), type, {{type, a}, {type, b}});
+  const std::uint64_t divisor = positive_constant(b);
+  if (divisor == 0) return routine(fmt::format("__{}di3", verb(op)), type, {{type, a}, {type, b}});
+  if (!std::has_single_bit(divisor)) return wide::divide(out_, op, a, divisor);
 
   // A negative dividend needs a bias, to round towards zero.
-  const Value mask = integer(type, (std::int64_t{1} << *power) - 1);
+  const Value mask = integer(type, static_cast<std::int64_t>(divisor - 1));
   const Expr sign = wide::extend(out_, a.high, type->is_signed).high;
   const Value bias = wide::bitwise(out_, Op::And, {sign, sign}, mask);
   const Value biased = wide::add(out_, a, bias);
   if (remainder) return wide::subtract(out_, wide::bitwise(out_, Op::And, biased, mask), bias);
   return wide::shift(out_, type->is_signed ? Op::Shr : Op::ShrU, biased,
-                     rtl::constant(Mode::I32, *power));
+                     rtl::constant(Mode::I32, std::countr_zero(divisor)));
 }
 
 Value Arithmetic::binary(Operator op, const Type* type, const Value& a, const Value& b) {

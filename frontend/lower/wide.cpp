@@ -90,6 +90,33 @@ Value shift_near(Emitter& out, Op op, const Value& a, Expr count) {
           out.binary(op, a.high, count)};
 }
 
+Value pair_of(std::uint64_t bits) {
+  const auto half = [](std::uint64_t v) {
+    return rtl::constant(Mode::I32, static_cast<std::int64_t>(v));
+  };
+  return {half(bits), half(bits >> 32)};
+}
+
+// The upper half of an unsigned product of four words.
+Value upper_product(Emitter& out, const Value& a, const Value& b) {
+  const auto product = [&](Expr x, Expr y) { return long_product(out, Op::MulHighU, x, y); };
+  const auto plus = [&](const Value& x, Expr word) { return add(out, x, {word, zero(x)}); };
+  const Expr carried = product(a.low, b.low).high;
+  const Value first = plus(product(a.low, b.high), carried);
+  const Value second = plus(product(a.high, b.low), first.low);
+  return plus(plus(product(a.high, b.high), first.high), second.high);
+}
+
+// By Granlund and Montgomery's method. The multiplier's 65th bit stands for one more `a`.
+Value unsigned_quotient(Emitter& out, const Value& a, std::uint64_t divisor) {
+  const int bits = static_cast<int>(std::bit_width(divisor - 1));
+  const __uint128_t excess = (__uint128_t{1} << bits) - divisor;
+  const Value most =
+      upper_product(out, a, pair_of(static_cast<std::uint64_t>((excess << 64) / divisor) + 1));
+  const Value half = shift(out, Op::ShrU, subtract(out, a, most), rtl::constant(Mode::I32, 1));
+  return shift(out, Op::ShrU, add(out, half, most), rtl::constant(Mode::I32, bits - 1));
+}
+
 Op unsigned_form(Op op) {
   return op >= Op::Lt && op <= Op::Ge
              ? static_cast<Op>(static_cast<int>(op) + static_cast<int>(Op::LtU) -
@@ -129,6 +156,17 @@ Value multiply(Emitter& out, const Value& a, const Value& b) {
   const Expr cross =
       out.binary(Op::Add, out.binary(Op::Mul, a.low, b.high), out.binary(Op::Mul, a.high, b.low));
   return {product.low, out.binary(Op::Add, product.high, cross)};
+}
+
+Value divide(Emitter& out, Op op, const Value& a, std::uint64_t divisor) {
+  const Expr sign = fill(out, op == Op::Div || op == Op::Rem ? Op::Shr : Op::ShrU, a);
+  const auto with_sign = [&](const Value& v) {
+    return sign->is_const(0) ? v
+                             : subtract(out, bitwise(out, Op::Xor, v, {sign, sign}), {sign, sign});
+  };
+  const Value quotient = with_sign(unsigned_quotient(out, with_sign(a), divisor));
+  if (op == Op::Div || op == Op::DivU) return quotient;
+  return subtract(out, a, multiply(out, quotient, pair_of(divisor)));
 }
 
 Value bitwise(Emitter& out, Op op, const Value& a, const Value& b) {
