@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "rtl/facts.h"
@@ -82,6 +83,8 @@ struct Properties {
   Stage stage = Stage::Unassigned;
   bool calls_setjmp = false;
   bool frame_pointer = false;  // It moves the stack pointer itself, or asks for its frame.
+  // How to name memset, memcpy and memmove, if calls of them may take the place of its loops.
+  std::optional<Relocation> library;
   bool operator==(const Properties&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include "frontend/check/builtin_call.h"
 #include "frontend/check/idioms.h"
 #include "frontend/check/library.h"
+#include "frontend/check/mathematics.h"
 #include "frontend/tree/constant.h"
 
 namespace rtlcc::frontend {
@@ -353,7 +354,7 @@ Expression* expand_library_call(Checker& checker, const Expression& call) {
     return checker.real(
         call.type, parse_real(fmt::format("nan({})", *text), call.type->size(), length), call.at);
   }
-  return nullptr;
+  return simplify_mathematics(checker, call);
 }
 
 Entity* runtime_function(TranslationUnit& unit, std::string_view symbol, const Type* type,

@@ -3,6 +3,7 @@
 
 #include "frontend/check/builtins.h"
 #include "frontend/check/checker.h"
+#include "frontend/check/idioms.h"
 #include "frontend/check/library.h"
 #include "frontend/limits.h"
 
@@ -80,6 +81,7 @@ Expression* Checker::call(Expression* callee, std::vector<Expression*> arguments
       type->prototyped) {
     if (Expression* inlined = expand_library_call(*this, node)) return convert(inlined, node.type);
   }
+  if (Expression* quicker = name_stream(*this, node)) return convert(quicker, node.type);
   return make(node);
 }
 

@@ -47,10 +47,28 @@ class CallRewriter {
     return call("fwrite", {string, number(1), number(std::ssize(*text)), file});
   }
 
-  Expression* copy_string() {
-    const auto text = literal_text(arguments_[1]);
-    return text ? call("memcpy", {arguments_[0], arguments_[1], number(std::ssize(*text) + 1)})
-                : nullptr;
+  Expression* print_to_string() {
+    const auto format = literal_text(arguments_[1]);
+    if (format && is_plain(*format, 1)) return copy_literal(arguments_[0], arguments_[1]);
+    if (format != "%s" || !has_one_more(1, Kind::Pointer)) return nullptr;
+    Expression* const copy = copy_literal(arguments_[0], arguments_[2]);
+    return copy != nullptr ? copy : call("strcpy", {arguments_[0], arguments_[2]});
+  }
+
+  Expression* copy_literal(Expression* to, Expression* from) {
+    const auto text = literal_text(from);
+    return text ? call("memcpy", {to, from, number(std::ssize(*text) + 1)}) : nullptr;
+  }
+
+  Expression* append_literal() {
+    if (!literal_text(arguments_[1])) return nullptr;
+    Expression* setup = nullptr;
+    Expression* const start = checker_.hold(arguments_[0], setup);
+    Expression* const length = call("strlen", {start});
+    if (length == nullptr) return nullptr;
+    Expression* const copy =
+        copy_literal(checker_.binary(Operator::Add, start, length, at_), arguments_[1]);
+    return copy != nullptr ? checker_.after(setup, copy) : nullptr;
   }
 
  private:
@@ -65,11 +83,7 @@ class CallRewriter {
   }
 
   Expression* call(std::string_view name, std::vector<Expression*> arguments) {
-    const Entity* declared = unit_.names.intern(name)->linked;
-    if (!is_assumed_standard(name, unit_.options)) return nullptr;
-    if (declared != nullptr &&
-        (declared->library == nullptr || declared->is_defined || declared->has_asm_label))
-      return nullptr;
+    if (!may_call(name, unit_)) return nullptr;
     Entity* function = library_alias(unit_, fmt::format("__builtin_{}", name), at_);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       arguments[i] = checker_.convert(checker_.value(arguments[i]), function->type->parameters[i]);
@@ -138,9 +152,35 @@ Expression* simplify_unused(Checker& checker, Expression* e) {
   Expression* cheaper = name == "printf"    ? rewriter.print()
                         : name == "fprintf" ? rewriter.print_to_file()
                         : name == "fputs"   ? rewriter.write(arguments[0], arguments[1])
-                        : name == "strcpy"  ? rewriter.copy_string()
+                        : name == "sprintf" ? rewriter.print_to_string()
+                        : name == "strcat"  ? rewriter.append_literal()
+                        : name == "strcpy"  ? rewriter.copy_literal(arguments[0], arguments[1])
                                             : nullptr;
   return cheaper != nullptr ? cheaper : e;
+}
+
+Expression* name_stream(Checker& checker, const Expression& call) {
+  TranslationUnit& unit = checker.unit();
+  const Entity* callee = call.callee();
+  if (!unit.options.optimizing || callee == nullptr || callee->name == nullptr) return nullptr;
+  const auto external = [&](std::string_view name) {
+    Entity* const found = unit.names.intern(name)->linked;
+    const bool usable = found != nullptr && found->linkage == Entity::Linkage::External &&
+                        !found->is_defined && !found->has_asm_label;
+    return usable && is_assumed_standard(name, unit.options) ? found : nullptr;
+  };
+  const std::string_view name = callee->name->text;
+  const bool writes = name == "putchar";
+  if ((!writes && name != "getchar") || external(name) != callee) return nullptr;
+  Entity* const function = external(writes ? "putc" : "getc");
+  Entity* const stream = external(writes ? "stdout" : "stdin");
+  std::vector<Expression*> arguments(call.arguments->values.begin(), call.arguments->values.end());
+  if (function == nullptr || stream == nullptr || !function->type->is_function() ||
+      function->type->parameters.size() != arguments.size() + 1 ||
+      function->type->parameters.back()->unqualified != stream->type->unqualified)
+    return nullptr;
+  arguments.push_back(checker.entity(stream, call.at));
+  return checker.call(checker.entity(function, call.at), std::move(arguments), call.at);
 }
 
 Expression* merge_range_tests(Checker& checker, Expression* e) {

@@ -1,5 +1,5 @@
 // Rewrites that need the source's view, and that no phase could make from the RTL. They apply only
-// when optimizing, and each gives its argument back if it has nothing better.
+// when optimizing, and most give their argument back if they have nothing better.
 #pragma once
 
 #include "frontend/check/checker.h"
@@ -8,6 +8,10 @@ namespace rtlcc::frontend {
 
 // For an expression whose value is not used: `printf("text\n")` is `puts("text")`, and the like.
 Expression* simplify_unused(Checker& checker, Expression* e);
+
+// `putchar(c)` is `putc(c, stdout)`, and likewise `getchar`: in glibc only those skip the lock of a
+// program with one thread. Null for any other call, or without the declarations of <stdio.h>.
+Expression* name_stream(Checker& checker, const Expression& call);
 
 // For `&&` and `||`: two bounds on one integer are one unsigned comparison.
 Expression* merge_range_tests(Checker& checker, Expression* e);

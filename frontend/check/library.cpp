@@ -105,6 +105,13 @@ bool is_assumed_standard(std::string_view name, const Options& options) {
          std::ranges::find(options.no_builtins, name) == options.no_builtins.end();
 }
 
+bool may_call(std::string_view name, TranslationUnit& unit) {
+  const Entity* declared = unit.names.intern(name)->linked;
+  return is_assumed_standard(name, unit.options) &&
+         (declared == nullptr ||
+          (declared->library != nullptr && !declared->is_defined && !declared->has_asm_label));
+}
+
 std::vector<std::string> library_function_names() {
   std::vector<std::string> names;
   for (const Entry& entry : kFunctions) {

@@ -17,6 +17,9 @@ const LibraryFunction* find_library_function(std::string_view name, TranslationU
 // Whether the options let a plain `name`, without `__builtin_`, mean the library's function.
 bool is_assumed_standard(std::string_view name, const Options& options);
 
+// Whether the compiler may add a call of `name`: the program has made nothing else of it so far.
+bool may_call(std::string_view name, TranslationUnit& unit);
+
 std::vector<std::string> library_function_names();
 
 // Whether a call of `name` may return twice, as setjmp does. The headers do not say so.

@@ -23,8 +23,13 @@ void Memory::copy(const Place& to, const Place& from, const Type* type) {
   if (!leaves) return copy_bytes(to, from, type->size());
   const Place target = anchored(to);
   const Place source = from.read_only ? from : anchored(from);
-  for (const Leaf& leaf : *leaves)
-    store(target.part(leaf), leaf.type, load(source.part(leaf), leaf.type));
+  // Two loads go before their stores, so that a machine can do each pair at once.
+  for (auto leaf = leaves->begin(); leaf != leaves->end();) {
+    std::vector<std::pair<const Leaf*, Value>> loaded;
+    for (; leaf != leaves->end() && loaded.size() < 2; ++leaf)
+      loaded.emplace_back(&*leaf, load(source.part(*leaf), leaf->type));
+    for (const auto& [part, value] : loaded) store(target.part(*part), part->type, value);
+  }
 }
 
 void Memory::copy_bytes(Place to, Place from, std::int64_t size) {
@@ -39,7 +44,6 @@ void Memory::copy_bytes(Place to, Place from, std::int64_t size) {
   }
   to = anchored(to).raw();
   from = (from.read_only ? from : anchored(from)).raw();
-  // Two loads go before their stores, so that a machine can do each pair at once.
   for (std::int64_t done = 0; done < size;) {
     const Type* chunk = bytes_type(size - done);
     const std::int64_t next = done + chunk->size();

@@ -1,6 +1,7 @@
 // A function's entry, exit and frame.
 #include "frontend/lower/function.h"
 
+#include "frontend/check/library.h"
 #include "frontend/limits.h"
 #include "frontend/tree/layout.h"
 
@@ -20,6 +21,9 @@ FunctionLowering::FunctionLowering(const Entity& function, TranslationUnit& unit
       exit_(out_.label()) {}
 
 rtl::Function FunctionLowering::lower() && {
+  if (unit_.options.optimizing && may_call("memset", unit_) && may_call("memcpy", unit_) &&
+      may_call("memmove", unit_))
+    out_.builder().properties().library = symbols_.routine_relocation();
   locate(function_.at);
   receive_arguments();
   statement(*body_.statement);

@@ -19,7 +19,8 @@ enum AliasType : std::uint8_t {
   kFloat,
   kDouble,
   kQuad,
-  kBitField
+  kBitField,
+  kByteVariable,  // By its own name. Only a pointer to characters can reach it too.
 };
 
 int common_alignment(int align, std::int64_t offset) {
@@ -102,7 +103,8 @@ std::uint16_t Memory::alias_type(const Place& place, const Type* type) const {
   if (place.bit_field != nullptr) return kBitField;
   if (type->is_pointer()) return kPointer;
   if (type->is_real()) return type->size() == 4 ? kFloat : type->size() == 8 ? kDouble : kQuad;
-  if (type->size() == 1) return type->kind == Kind::Bool ? kBool : kAny;
+  if (type->kind == Kind::Bool) return kBool;
+  if (type->size() == 1) return place.extent == 1 && place.offset == 0 ? kByteVariable : kAny;
   return type->size() == 2 ? kShort : type->size() == 4 ? kInt : kLongLong;
 }
 

@@ -5,12 +5,14 @@
 #include "opt/module/references.h"
 #include "opt/phase.h"
 #include "rtl/alias.h"
+#include "rtl/simplify.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::opt {
 namespace {
 
 struct Static {
+  const Variable* storage = nullptr;
   bool escapes = false;
   bool written = false;
   std::uint32_t object = 0;
@@ -107,6 +109,19 @@ class Tracker {
   InsnId id_;
 };
 
+// The number in a scalar that nothing writes; or null.
+Expr lasting_value(const Static& variable, Expr mem) {
+  const Variable& storage = *variable.storage;
+  if (variable.written || !(mem->flags & kInBounds) || storage.size != bytes_of(mem->mode) ||
+      !storage.pointers.empty())
+    return nullptr;
+  std::uint64_t bits = 0;
+  for (auto byte = storage.bytes.rbegin(); byte != storage.bytes.rend(); ++byte)
+    bits = bits << 8 | static_cast<unsigned char>(*byte);
+  const auto value = static_cast<std::int64_t>(bits);
+  return is_float(mem->mode) ? intern(Op::FConst, mem->mode, 0, value) : constant(mem->mode, value);
+}
+
 }  // namespace
 
 void mark_confined_variables(Module& module, const InliningPolicy& policy) {
@@ -115,7 +130,7 @@ void mark_confined_variables(Module& module, const InliningPolicy& policy) {
     const Linkage& linkage = variable.linkage;
     if (linkage.binding == Binding::Local && !linkage.keep && linkage.section.empty() &&
         !variable.read_only)
-      statics[variable.name];
+      statics[variable.name].storage = &variable;
   }
   const SymbolVisitor escape = [&](std::string_view name) { statics.erase(name); };
   for (const Variable& variable : module.variables) for_each_reference(variable, escape);
@@ -132,10 +147,14 @@ void mark_confined_variables(Module& module, const InliningPolicy& policy) {
     Editor edit(module.functions[i].body);
     for (const Access& access : accesses[i]) {
       if (access.variable->escapes) continue;
+      const Expr rtl = edit.function().rtl(access.id);
+      const Expr value = lasting_value(*access.variable, access.mem);
+      if (value && edit.try_replace(access.id, simplify(replace_all(rtl, access.mem, value))))
+        continue;
       const Flags flags = access.mem->flags | (access.variable->written ? kConfined : kReadOnly);
       const Expr marked =
           memory(access.mem->mode, access.mem->address(), access.mem->alias(), flags);
-      edit.try_replace(access.id, replace_all(edit.function().rtl(access.id), access.mem, marked));
+      edit.try_replace(access.id, replace_all(rtl, access.mem, marked));
     }
     edit.commit();
   }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "opt/interprocedural.h"
+#include "opt/module/arguments.h"
 #include "opt/module/confinement.h"
 #include "opt/module/purity.h"
 #include "opt/module/recursion.h"
@@ -48,13 +49,9 @@ class Inliner {
   Inliner(Module& module, const InliningPolicy& policy) : policy_(policy) {
     for (Definition& definition : module.functions)
       nodes_[definition.body.name()].definition = &definition;
-    const SymbolVisitor count = [&](std::string_view name) {
+    for_each_reference(module, [&](std::string_view name) {
       if (const auto found = nodes_.find(name); found != nodes_.end()) ++found->second.references;
-    };
-    for (const Definition& definition : module.functions)
-      for_each_reference(definition.body, count);
-    for (const Variable& variable : module.variables) for_each_reference(variable, count);
-    for (const Declaration& declaration : module.declarations) count(declaration.alias_of);
+    });
     for (Definition& definition : module.functions) settle(nodes_[definition.body.name()]);
   }
 
@@ -185,6 +182,7 @@ class Inliner {
 
 void inline_calls(Module& module, const InliningPolicy& policy) {
   mark_confined_variables(module, policy);
+  propagate_arguments(module, policy);
   const Inliner inliner(module, policy);
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "opt/module/transcript.h"
+#include "opt/support/calls.h"
 #include "rtl/alias.h"
 
 namespace rtlcc::opt {

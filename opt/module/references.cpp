@@ -27,6 +27,14 @@ void for_each_reference(const rtl::Variable& variable, const SymbolVisitor& visi
   }
 }
 
+void for_each_reference(const rtl::Module& module, const SymbolVisitor& visit) {
+  for (const rtl::Definition& definition : module.functions)
+    for_each_reference(definition.body, visit);
+  for (const rtl::Variable& variable : module.variables) for_each_reference(variable, visit);
+  for (const rtl::Declaration& declaration : module.declarations) visit(declaration.alias_of);
+  for (const std::string& text : module.assembly) for_each_word(text, visit);
+}
+
 void for_each_word(std::string_view assembly, const SymbolVisitor& visit) {
   const auto in_word = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '$';

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "opt/module/transcript.h"
+#include "opt/support/calls.h"
 
 namespace rtlcc::opt {
 namespace {
@@ -41,7 +42,7 @@ void copy_callee(FunctionBuilder& out, const Function& callee, Expr stack_argume
 }  // namespace
 
 bool can_be_inlined(const Function& callee) {
-  if (callee.properties() != Properties{}) return false;
+  if (callee.properties() != Properties{.library = callee.properties().library}) return false;
   const auto below_arguments = [](const Slot& slot) {
     return slot.kind == SlotKind::Incoming && slot.offset < 0;
   };

@@ -2,27 +2,10 @@
 
 #include <algorithm>
 
+#include "opt/support/calls.h"
 #include "rtl/walk.h"
 
 namespace rtlcc::opt {
-namespace {
-
-// The machine registers that these RTLs read before they, or a call, write them.
-std::vector<Expr> inputs_of(const Function& fn, std::span<const Insn> insns) {
-  std::vector<Expr> inputs;
-  UnitMask settled = fn.target().machine().fixed;
-  for (const Insn& insn : insns) {
-    for (const Expr reg : facts(insn.rtl).uses) {
-      if ((reg->unit_mask() & ~settled) != 0) inputs.push_back(reg);
-      settled |= reg->unit_mask();
-    }
-    if (insn.rtl->has(kHasCall)) break;
-    settled |= facts(insn.rtl).hard_defs;
-  }
-  return inputs;
-}
-
-}  // namespace
 
 Transcript::Transcript(FunctionBuilder& out, const Function& fn)
     : out_(out), fn_(fn), pseudos_(fn.unit_count() - kFirstPseudo) {
@@ -59,10 +42,6 @@ bool passes_parameters(Expr call, const Function& callee) {
   return std::ranges::all_of(parameters_of(callee), [&](Expr reg) {
     return std::ranges::find(call->operands(), reg) != call->operands().end();
   });
-}
-
-std::vector<Expr> results_of(const Function& fn, Label block, InsnId call) {
-  return inputs_of(fn, fn.insns(block).subspan(call + 1 - fn.block(block).first));
 }
 
 }  // namespace rtlcc::opt

@@ -1,4 +1,4 @@
-// Rebuilding unoptimized functions, and reading what their calls pass and take.
+// Rebuilding unoptimized functions, and matching calls with their parameters.
 #pragma once
 
 #include "opt/phase.h"
@@ -26,7 +26,5 @@ class Transcript {
 
 std::vector<Expr> parameters_of(const Function& fn);  // The machine registers that it reads first.
 bool passes_parameters(Expr call, const Function& callee);
-std::vector<Expr> results_of(const Function& fn, Label block,
-                             InsnId call);  // That the caller reads.
 
 }  // namespace rtlcc::opt

@@ -1,9 +1,11 @@
 // Dead assignment elimination: removes writes to registers that no useful instruction reads, even
-// where they feed each other around a loop, and stores that nothing can load.
-// Side effects stay. What falls: the number of effects.
+// where they feed each other around a loop, with the branches that only choose between them;
+// stores that nothing can load; and allocations that are only written. Other side effects stay.
+// What falls: the number of effects.
 #include <algorithm>
 
 #include "opt/phase.h"
+#include "opt/support/calls.h"
 #include "opt/support/cells.h"
 #include "opt/support/dead_registers.h"
 #include "rtl/alias.h"
@@ -74,6 +76,46 @@ void remove_overwritten_stores(Editor& edit) {
   }
 }
 
+// Memory from malloc that is only stored to, and freed in the same block.
+void remove_allocation(Editor& edit, Label block, InsnId allocation) {
+  constexpr std::uint32_t kWindow = 48;
+  const Function& fn = edit.function();
+  std::vector<Expr> pointers = results_of(fn, block, allocation);
+  if (pointers.size() != 1) return;
+  const Expr some_address = set(pointers[0], constant(pointers[0]->mode, 16));
+  const auto is_pointer = [&](Expr e) { return std::ranges::count(pointers, e) > 0; };
+  const auto reads_pointer = [&](Expr e) {
+    return std::ranges::any_of(pointers, [&](Expr reg) { return facts(e).reads(reg); });
+  };
+  std::vector<InsnId> stores;
+  const std::uint32_t stop = std::min(allocation + kWindow, fn.block(block).stop);
+  for (const InsnId id : IdRange<InsnId>(allocation + 1, stop)) {
+    const Expr rtl = fn.rtl(id);
+    if (calls_library(rtl, "free") && rtl->arity == 2 && is_pointer(rtl->operand(1))) {
+      if (!edit.try_replace(allocation, some_address)) return;
+      for (const InsnId store : stores) edit.erase(store);
+      return edit.erase(id);
+    }
+    const bool copies = rtl->is_copy() && is_pointer(rtl->source());
+    if (is_plain_store(rtl) && is_pointer(split_offset(rtl->destination()->address()).base)) {
+      stores.push_back(id);
+    } else if (!copies && reads_pointer(rtl)) {
+      return;
+    }
+    std::erase_if(pointers, [&](Expr reg) { return facts(rtl).writes(reg); });
+    if (copies) pointers.push_back(rtl->destination());
+  }
+}
+
+void remove_allocations(Editor& edit) {
+  const Function& fn = edit.function();
+  for (const Label block : fn.labels()) {
+    for (const InsnId id : fn.block(block).insns()) {
+      if (calls_library(fn.rtl(id), "malloc")) remove_allocation(edit, block, id);
+    }
+  }
+}
+
 }  // namespace
 
 void remove_dead_assignments(Editor& edit, const Options& /*options*/) {
@@ -82,6 +124,7 @@ void remove_dead_assignments(Editor& edit, const Options& /*options*/) {
     remove_dead_registers(edit);
     remove_private_stores(edit);
     remove_overwritten_stores(edit);
+    remove_allocations(edit);
   } while (edit.commit());
 }
 

@@ -20,16 +20,23 @@ class UsefulRegisters {
       for (const Label block : fn_.labels().reversed()) {
         if (!entries_[block].stale) continue;
         entries_[block].stale = false;
+        const Label earlier = entries_[block].first_useful;
         entries_[block].has_dead = walk(block, false);
-        if (!record_entry(block)) continue;
+        if (!record_entry(block) && entries_[block].first_useful == earlier) continue;
         for (const Label from : fn_.cfg().predecessors(block)) {
           entries_[from].stale = true;
           again |= from >= block;
         }
       }
     }
+    // With nothing else to remove, a branch that skips nothing is phase u's.
+    if (std::ranges::none_of(entries_, &Entry::has_dead)) return;
     for (const Label block : fn_.labels()) {
       if (entries_[block].has_dead) walk(block, true);
+    }
+    for (const Label block : fn_.labels()) {
+      if (fn_.control(block) == Op::Branch && !entries_[block].decides)
+        edit_.set_fallthrough(block, block.next());
     }
   }
 
@@ -37,6 +44,8 @@ class UsefulRegisters {
   struct Entry {
     UnitMask hard = 0;
     std::vector<std::uint32_t> pseudos;
+    Label first_useful;    // The block itself, or the one that it leads to without doing anything.
+    bool decides = false;  // Its branch matters.
     bool stale = true;
     bool has_dead = false;
   };
@@ -59,13 +68,30 @@ class UsefulRegisters {
     return price(fn_.target(), smaller) <= price(fn_.target(), rtl) ? smaller : rtl;
   }
 
+  // The block where all ways out of this one first do something; none if they differ. A way that
+  // goes back ends there, so no loop is skipped.
+  Label meeting_point(Label block) const {
+    const auto end_of = [&](Label to) { return to > block ? entries_[to].first_useful : to; };
+    const auto ways = fn_.cfg().successors(block);
+    const bool meet = !ways.empty() && end_of(ways.front()) == end_of(ways.back());
+    return meet ? end_of(ways.front()) : Label();
+  }
+
   // Returns whether the block holds anything dead.
   bool walk(Label block, bool remove) {
     live_.clear();
     for (const Label next : fn_.cfg().successors(block))
       live_.add(entries_[next].hard, entries_[next].pseudos);
+    Entry& entry = entries_[block];
+    const Label beyond = meeting_point(block);
+    entry.first_useful = beyond.valid() ? beyond : block;
     bool found = false;
     for (const InsnId id : fn_.block(block).insns().reversed()) {
+      if (fn_.rtl(id)->op == Op::Jump) continue;
+      if (fn_.rtl(id)->op == Op::Branch && !fn_.rtl(id)->has(kHasMem) && beyond.valid() &&
+          !entry.decides)
+        continue;
+      entry.decides |= facts(fn_.rtl(id)).ends_block();
       const Expr rtl = useful_part(fn_.rtl(id));
       found |= rtl != fn_.rtl(id);
       if (!rtl) {
@@ -73,6 +99,7 @@ class UsefulRegisters {
         continue;
       }
       if (remove) edit_.replace(id, rtl);
+      entry.first_useful = block;
       live_.step_back(rtl);
     }
     return found;

@@ -1,5 +1,5 @@
 // Writes to registers that no useful instruction reads, even where they feed each other around a
-// loop. Side effects stay.
+// loop, and the branches that only choose between them. Side effects and loops stay.
 #pragma once
 
 #include "opt/phase.h"

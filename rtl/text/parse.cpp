@@ -72,6 +72,8 @@ class BodyParser {
       properties.calls_setjmp = true;
     } else if (in_.accept_word("frame_pointer")) {
       properties.frame_pointer = true;
+    } else if (in_.accept_word("library")) {
+      properties.library = in_.accept_word("got") ? Relocation::Got : Relocation::Absolute;
     } else {
       return in_.accept_one_of(kStages, properties.stage);
     }

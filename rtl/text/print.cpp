@@ -195,6 +195,8 @@ void print_preamble(std::string& out, const Function& fn) {
   if (fn.assigned()) out += fmt::format("{};\n", name_in(kStages, fn.properties().stage));
   if (fn.properties().calls_setjmp) out += "calls_setjmp;\n";
   if (fn.properties().frame_pointer) out += "frame_pointer;\n";
+  if (const std::optional<Relocation> library = fn.properties().library)
+    out += *library == Relocation::Got ? "library got;\n" : "library;\n";
   std::size_t number = 0;
   for (const Slot& slot : fn.slots()) {
     out += fmt::format("slot .s{}", number++);

@@ -204,13 +204,35 @@ class Elimination final : public Numbering {
   void rewrite_call(InsnId id) {
     const Expr rtl = fn_.rtl(id);
     if (rtl->op == Op::Parallel) {
-      if (!replace_by_copies(id))
+      if (!replace_by_copies(id) && !remainder_from_quotient(id))
         edit_.try_replace(
             id, map_operands(rtl, [&](Expr effect) { return unsigned_division(effect); }));
     } else if (rtl->op == Op::Call && rtl->left()->is_reg()) {
       const Expr callee = values_.constant_of(values_.read(rtl->left()));
       if (callee && callee->op == Op::Symbol) edit_.try_replace(id, with_operand(rtl, 0, callee));
     }
+  }
+
+  // A call for a quotient and its remainder, with the quotient at hand.
+  bool remainder_from_quotient(InsnId id) {
+    const Expr rtl = fn_.rtl(id);
+    if (rtl->arity != 3 || !rtl->operand(1)->sets_register() || !rtl->operand(2)->sets_register())
+      return false;
+    const Expr division = rtl->operand(1)->source();
+    const Expr remainder = rtl->operand(2)->source();
+    const bool belong_together = ((division->op == Op::Div && remainder->op == Op::Rem) ||
+                                  (division->op == Op::DivU && remainder->op == Op::RemU)) &&
+                                 std::ranges::equal(division->operands(), remainder->operands());
+    const Expr quotient = belong_together ? values_.holder(value_of(division)) : nullptr;
+    if (!quotient || facts(rtl).writes(quotient)) return false;
+    const Expr rest =
+        set(rtl->operand(2)->destination(),
+            binary(Op::Sub, division->left(), binary(Op::Mul, quotient, division->right())));
+    if (!fn_.target().legal(rest)) return false;
+    edit_.insert_before(id, rest);
+    execute(rest);
+    edit_.replace(id, set(rtl->operand(1)->destination(), quotient));
+    return true;
   }
 
   // Of numbers that cannot be negative, phase q makes less work of an unsigned division.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "opt/support/calls.h"
 #include "rtl/alias.h"
 #include "rtl/cfg.h"
 
@@ -54,13 +55,27 @@ void Memory::collect_writers(Event& join) {
   join.region = Event::kListed;
 }
 
-bool Memory::changes(Event& event, Expr mem, Values::Sum address) {
-  if (!event.what) {
-    if (event.region == Event::kPending) collect_writers(event);
-    if (event.region == Event::kTooMany) return true;
-    return std::any_of(writers_.begin() + event.first, writers_.begin() + event.stop,
-                       [&](Expr rtl) { return may_write(fn_, rtl, mem); });
+template <class Test>
+bool Memory::any_writer(Event& join, const Test& test) {
+  if (join.region == Event::kPending) collect_writers(join);
+  return join.region == Event::kTooMany ||
+         std::any_of(writers_.begin() + join.first, writers_.begin() + join.stop, test);
+}
+
+Memory::State Memory::shared_state() {
+  const auto shares = [&](Expr what) {
+    return what->is_mem() ? !is_private(fn_, what) : writes_shared_memory(fn_, what);
+  };
+  State at = state_;
+  for (int left = kMostEvents; at != 0 && left > 0; --left, at = events_[at].previous) {
+    Event& event = events_[at];
+    if (event.what ? shares(event.what) : any_writer(event, shares)) break;
   }
+  return at;
+}
+
+bool Memory::changes(Event& event, Expr mem, Values::Sum address) {
+  if (!event.what) return any_writer(event, [&](Expr rtl) { return may_write(fn_, rtl, mem); });
   if (!event.what->is_mem()) return may_write(fn_, event.what, mem);
   if (event.address.base != address.base) return may_alias(fn_, event.what, mem);
   return ranges_overlap(address.offset, mem->mode, event.address.offset, event.what->mode);

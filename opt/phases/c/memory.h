@@ -19,6 +19,7 @@ class Memory {
   void rewind(State state) { state_ = state; }
 
   ValueId load(Expr mem, ValueId address);
+  State shared_state();  // Since when nothing that a callee could read has changed.
   void store(Expr mem, ValueId address, ValueId value);
   void disturb(Expr rtl);  // It writes memory in a way that gives no value.
   void join(Label block);  // Any path from the block's dominator may have been taken.
@@ -37,6 +38,8 @@ class Memory {
 
   void add(Event event);
   void collect_writers(Event& join);
+  template <class Test>
+  bool any_writer(Event& join, const Test& test);
   bool changes(Event& event, Expr mem, Values::Sum address);
 
   const Function& fn_;

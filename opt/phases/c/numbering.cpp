@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "opt/support/calls.h"
 #include "rtl/cfg.h"
 #include "rtl/liveness.h"
 
@@ -237,10 +238,30 @@ bool Numbering::enter(Label block) {
   return true;
 }
 
+// Its results are values like any other, so those of a second such call go unused.
+void Numbering::execute_pure_call(Label block, InsnId id) {
+  const Expr call = fn_.rtl(id);
+  const Mode word = fn_.target().machine().word;
+  ValueId inputs = values_.of_leaf(call->left());
+  for (const Expr reg : call->operands().subspan(1))
+    inputs = values_.called(word, inputs, values_.read(reg));
+  inputs = values_.loaded(word, inputs, call->flags & kConstCall ? 0 : memory_.shared_state());
+  execute(call);
+  for (const Expr reg : results_of(fn_, block, id)) {
+    const ValueId which = values_.of_leaf(constant(word, reg->value));
+    values_.write(reg, values_.called(reg->mode, inputs, which));
+  }
+}
+
 void Numbering::walk_block(Label block) {
   for (const InsnId id : fn_.block(block).insns()) {
     rewrite(id);
-    if (fn_.rtl(id)->op != Op::Nop) execute(fn_.rtl(id));
+    const Expr rtl = fn_.rtl(id);
+    if (rtl->op == Op::Call && depth_ == Depth::Computations && is_pure_call(rtl)) {
+      execute_pure_call(block, id);
+    } else if (rtl->op != Op::Nop) {
+      execute(rtl);
+    }
   }
   const Op control = fn_.control(block);
   if (control == Op::Branch || control == Op::Switch) {

@@ -52,6 +52,7 @@ class Numbering {
   bool enter(Label block);
   void assume_edge(Label from, Label to);
   void pass_edge(Label from, Label to);
+  void execute_pure_call(Label block, InsnId id);
   void walk_block(Label block);
 
   Depth depth_;

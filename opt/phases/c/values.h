@@ -50,6 +50,10 @@ class Values {
   ValueId unknown(Mode mode);
   ValueId of_leaf(Expr leaf);
   ValueId apply(Op op, Mode mode, ValueId a, ValueId b = {});
+  // A step towards the result of a pure call: what is known so far, and one more input.
+  ValueId called(Mode mode, ValueId so_far, ValueId input) {
+    return number(Op::Call, mode, so_far, input, nullptr);
+  }
   ValueId loaded(Mode mode, ValueId address, std::uint32_t memory_state);
 
   Sum as_sum(ValueId v) const;

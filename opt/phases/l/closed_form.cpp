@@ -39,11 +39,13 @@ std::optional<std::vector<Expr>> final_values(const LoopBody& body, const Induct
   return finals;
 }
 
-bool replace_by_final_values(LoopBody& body, const Induction& induction,
-                             const Induction::Test& test, Expr runs) {
+}  // namespace
+
+bool replace_loop(LoopBody& body, const Induction& induction, const Induction::Test& test,
+                  Expr runs, std::span<const Expr> work) {
   const auto finals = final_values(body, induction, runs);
   if (!finals) return false;
-  std::vector<Expr> code;
+  std::vector<Expr> code(work.begin(), work.end());
   std::vector<Expr> copies;
   for (const Expr assignment : *finals) {
     const Expr reg = body.take_register(assignment->destination()->mode);
@@ -58,8 +60,6 @@ bool replace_by_final_values(LoopBody& body, const Induction& induction,
   return true;
 }
 
-}  // namespace
-
 bool skip_iterations(LoopBody& body, const Induction& induction) {
   const bool idle = body.loop.innermost && body.memory_writers.empty() && !body.has_call &&
                     body.exits.size() == 1;
@@ -73,7 +73,7 @@ bool skip_iterations(LoopBody& body, const Induction& induction) {
       body.edit.set_fallthrough(induction.sites[test.site].block, test.leave);
       return true;
     }
-    if (closes && replace_by_final_values(body, induction, test, count.runs)) return true;
+    if (closes && replace_loop(body, induction, test, count.runs)) return true;
   }
   return false;
 }

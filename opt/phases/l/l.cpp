@@ -1,7 +1,7 @@
 // Loop transformations, inner loops first: invariant code motion, memory kept in a register across
-// iterations, recurrence elimination, strength reduction and induction-variable elimination, which
-// ends by removing dead assignments, such as the first values of the variables that have gone.
-// A loop that keeps all its variables in memory waits for phase k.
+// iterations, library calls for fills and copies, recurrence elimination, strength reduction and
+// induction-variable elimination, which ends by removing dead assignments, such as the first values
+// of the variables that have gone. A loop that keeps all its variables in memory waits for phase k.
 // What falls: the work inside loops, deepest first.
 #include <algorithm>
 
@@ -29,11 +29,13 @@ bool has_variables_in_registers(const Function& fn, const Loop& loop) {
 
 bool transform(LoopBody& body, Goal goal) {
   if (hoist_invariants(body, goal)) return true;
-  if (goal == Goal::Speed && promote_memory(body)) return true;
+  if (goal == Goal::Speed && (hoist_calls(body) || promote_memory(body))) return true;
   const Induction induction(body);
   if (induction.basics.empty()) return false;
   if (skip_iterations(body, induction)) return true;
-  if (goal == Goal::Speed && eliminate_recurrence(body, induction)) return true;
+  if (goal == Goal::Speed &&
+      (call_library(body, induction) || eliminate_recurrence(body, induction)))
+    return true;
   return reduce_induction(body, induction, goal);
 }
 
