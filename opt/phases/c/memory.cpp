@@ -77,6 +77,10 @@ Memory::State Memory::shared_state() {
 bool Memory::changes(Event& event, Expr mem, Values::Sum address) {
   if (!event.what) return any_writer(event, [&](Expr rtl) { return may_write(fn_, rtl, mem); });
   if (!event.what->is_mem()) return may_write(fn_, event.what, mem);
+  const Op stored = values_[event.address.base].op;
+  const Op loaded = values_[address.base].op;
+  if ((stored == Op::Slot && loaded == Op::Symbol) || (stored == Op::Symbol && loaded == Op::Slot))
+    return false;
   if (event.address.base != address.base) return may_alias(fn_, event.what, mem);
   return ranges_overlap(address.offset, mem->mode, event.address.offset, event.what->mode);
 }
