@@ -80,7 +80,7 @@ Vector coarse_counts(const std::array<Range, kAxes>& axes, std::size_t most_poin
     const auto gap = [&](std::size_t axis) {
       return counts[axis] == axes[axis].size() ? 0 : std::log(axes[axis].size()) / counts[axis];
     };
-    const std::size_t widest = std::ranges::max({0, 1, 2}, {}, gap);
+    const std::size_t widest = std::ranges::max(Vector{0, 1, 2}, {}, gap);
     Vector more = counts;
     ++more[widest];
     if (gap(widest) == 0 || std::size_t{1} * more[0] * more[1] * more[2] > most_points)

@@ -95,6 +95,9 @@ Selection select_nests(const NestProject& project, const sim::Program& program, 
     const auto is_there = [&](const SelectedNest& nest) { return nest.survey.function == name; };
     if (std::ranges::none_of(selection.nests, is_there))
       throw InputError(fmt::format("there is no function '{}' with a loop", name));
+    const auto runs = [&](const SelectedNest& n) { return is_there(n) && n.instructions > 0; };
+    if (std::ranges::none_of(selection.nests, runs))
+      throw InputError(fmt::format("no loop of '{}' runs on this input", name));
   }
   std::ranges::stable_sort(selection.nests, std::greater(), &SelectedNest::instructions);
   std::set<std::pair<std::string, std::string>> used;

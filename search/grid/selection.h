@@ -34,7 +34,7 @@ struct Selection {
 };
 
 // The nests of `functions`, or with none named, those that run. Of these, the ones that run much
-// less than the busiest are not searched. InputError if a function has no loop.
+// less than the busiest are not searched. InputError if a function has no loop that runs.
 Selection select_nests(const NestProject& project, const sim::Program& program, const Bench& bench,
                        std::span<const std::string> functions, Jam jam);
 

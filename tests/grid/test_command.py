@@ -171,6 +171,9 @@ class Grid(SearchTest):
             "-fplan=plan.toml": "plan.toml:7: 'unroll' must be",
         }.items():
             self.assertIn(message, self.refusal("grid", option, *SMALL))
+        idle = self.write("idle.c", "void idle(int *p, int n) { while (n > 0) p[--n] = 1; }")
+        said = self.refusal("grid", "--function=idle", idle, *SMALL)
+        self.assertIn("no loop of 'idle' runs", said)
         self.write("empty.toml", "")
         said = self.refusal("grid", "--config=empty.toml", "-o", "empty.toml", *SMALL)
         self.assertIn("would overwrite", said)
