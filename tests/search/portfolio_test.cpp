@@ -203,10 +203,11 @@ TEST_CASE("a portfolio is read back as it was written") {
   CHECK_THROWS_WITH(parse_portfolio(text, "p.toml"), Contains(message));
 }
 
-TEST_CASE("the shipped portfolios hold sequences of this compiler") {
+TEST_CASE("the shipped portfolios hold sequences of this compiler, trained on many functions") {
   for (const opt::Goal goal : {opt::Goal::Speed, opt::Goal::Size}) {
     const Matrix training = shipped_portfolio(goal).training;
     CHECK(training.sequences == shipped_sequences(goal));
+    CHECK(training.rows.size() >= 1000);
     for (const std::string& sequence : training.sequences)
       CHECK_NOTHROW(opt::check_sequence(sequence));
   }
