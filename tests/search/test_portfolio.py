@@ -121,7 +121,11 @@ class Train(PortfolioTest):
 class Apply(PortfolioTest):
     def test_the_plan_rebuilds_what_was_measured(self):
         found = self.portfolio("apply", "-o", "plan.toml", SORT)
-        self.assertEqual(found["best"], sum(self.counts("-fplan=plan.toml", SORT).values()))
+        costs = {function["name"]: function["cost"] for function in found["functions"]}
+        self.assertEqual(found["best"], sum(costs.values()))
+        counts = self.counts("-fplan=plan.toml", SORT)
+        self.assertGreaterEqual(costs.pop("main"), counts.pop("main"))  # A division may be charged.
+        self.assertEqual(costs, counts)
         self.assertLess(found["best"], found["baseline"])
         self.assertEqual([point["evaluations"] for point in found["curve"]], [1, 2, 3])
         self.assertEqual(found["curve"][-1]["cost"], found["best"])
