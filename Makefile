@@ -72,7 +72,7 @@ portfolios: test-packages all
 	cmake --build $(BUILD) -j $(JOBS) --target rtlcc
 
 fuzz: test-packages all
-	$(CAMPAIGN) --csmith 2000 --kernels 300 --orders 3 $(ARGS)
+	$(CAMPAIGN) --csmith 2000 --kernels 300 --orders 3 --level 2 --level s $(ARGS)
 
 orders: test-packages all
 	$(CAMPAIGN) --levels --orders 200 --both-modes $(ARGS) benchmarks/programs/*.c

@@ -171,6 +171,7 @@ def parse_options() -> argparse.Namespace:
     add("--orders", type=int, default=3, metavar="N", help="random orders for each program")
     add("--both-modes", action="store_true", help="N orders in each mode of register assignment")
     add("--levels", action="store_true", help="also -O0, -O1, -O2, -Os, -Oz and -phases=bskhc")
+    add("--level", action="append", default=[], choices=list("012sz"), help="also this -O level")
     add("--no-shrink", action="store_true")
     add("--max-faults", type=int, default=10, metavar="N", help="stop after N faults")
     add(
@@ -188,7 +189,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     tools = Tools(options.rtlcc, trials.TARGETS[options.target])
-    levels = trials.LEVELS if options.levels else ()
+    levels = trials.LEVELS if options.levels else [[f"-O{level}"] for level in options.level]
     plan = Plan(options.orders, options.both_modes, levels, options.seed, not options.no_shrink)
     total = Tally()
     run_all([partial(examine_file, tools, s, plan) for s in options.sources], options, total)
