@@ -59,6 +59,7 @@ void print_help() {
   for (const std::span<const opt::Phase> phases : {opt::standard_phases(), opt::extra_phases()}) {
     for (const opt::Phase& phase : phases) fmt::print("  {}  {}\n", phase.letter, phase.name);
   }
+  fmt::print("  a  {}\n", opt::phase_of('a').name);
   fmt::print("\nSubcommands (each takes --help):\n");
   for (const Subcommand& entry : kSubcommands)
     fmt::print("  {:<10} {}\n", entry.name, entry.summary);

@@ -73,6 +73,7 @@ class Report {
     ExploredFunction function{.instances = graph.nodes.size(),
                               .uncosted = std::size_t(std::ranges::count(
                                   graph.nodes, search::kNoCost, &search::Node::cost)),
+                              .expanded = enumeration.graph.expanded,
                               .control_flows = enumeration.control_flows.size(),
                               .runs = std::exchange(found.space.counts, {}).size(),
                               .overview = search::overview_of(graph, found.statistics)};

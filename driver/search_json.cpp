@@ -92,6 +92,7 @@ Json function_json(const ExploredFunction& function) {
       {"file", found.space.file},
       {"source", found.space.source},
       {"instances", function.instances},
+      {"expanded", function.expanded},
       {"leaves", statistics.leaves},
       {"depth", statistics.depth},
       {"control_flows", function.control_flows},

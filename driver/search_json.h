@@ -13,6 +13,7 @@ struct ExploredFunction {
   search::Exploration found;
   std::size_t instances = 0;
   std::size_t uncosted = 0;
+  std::size_t expanded = 0;
   std::size_t control_flows = 0;
   std::size_t runs = 0;
   search::Overview overview;
