@@ -105,7 +105,7 @@ Induction::Induction(const LoopBody& body) : body_(body) {
   }
   sites.reserve(count);
   links.reserve(count);
-  for (const Label block : body.loop.blocks) {
+  for (const Label block : blocks_in_running_order()) {
     const bool every_iteration = on_every_path(block);
     for (const InsnId id : fn.block(block).insns()) visit(id, block, every_iteration);
     if (every_iteration && fn.control(block) == Op::Branch) note_test(block);
@@ -121,6 +121,22 @@ bool Induction::is_reducible() const {
       return fn.cfg().rank(to) > fn.cfg().rank(from) || fn.dominators().dominates(to, from);
     });
   });
+}
+
+// Reverse postorder may put the body of an inner loop after the blocks that follow that loop. A
+// block runs between the last one on every path that dominates it, and the next one.
+std::vector<Label> Induction::blocks_in_running_order() const {
+  std::vector<Label> blocks(body_.loop.blocks.begin(), body_.loop.blocks.end());
+  const Function& fn = body_.fn;
+  const auto is_inner = [&](Label block) { return fn.loops().depth(block) > body_.loop.depth; };
+  if (std::ranges::none_of(blocks, is_inner)) return blocks;
+  std::vector<Label> spine = blocks;
+  std::erase_if(spine, [&](Label block) { return !on_every_path(block); });
+  std::ranges::stable_sort(blocks, {}, [&](Label block) {
+    return std::ranges::partition_point(
+        spine, [&](Label above) { return fn.dominators().dominates(above, block); });
+  });
+  return blocks;
 }
 
 bool Induction::on_every_path(Label block) const {

@@ -81,6 +81,7 @@ class Induction {
   };
 
   bool is_reducible() const;
+  std::vector<Label> blocks_in_running_order() const;
   bool on_every_path(Label block) const;
   State& state(Unit unit);
   Linear read(Expr reg, Label block);
