@@ -26,10 +26,7 @@ LoopBody::LoopBody(Editor& editor, const Loop& natural)
       }
       if (rtl->has(kWritesMemory)) memory_writers.push_back(id);
       has_call |= rtl->has(kHasCall);
-      if (rtl->has(kSideEffect) && !f.ends_block() && !first_side_effect_.valid()) {
-        first_side_effect_ = id;
-        first_side_effect_block_ = block;
-      }
+      if (rtl->has(kSideEffect) && !f.ends_block()) note_side_effect(block, id);
     }
     for (const Label next : fn.cfg().successors(block)) {
       if (!contains(next)) exits.push_back({block, next});
@@ -40,6 +37,18 @@ LoopBody::LoopBody(Editor& editor, const Loop& natural)
     if (!contains(from) && fn.cfg().reachable(from)) entries.push_back(from);
   }
   supply_.emplace(edit, busy | written_);
+}
+
+// Blocks come after their dominators, but not in the order in which they run.
+void LoopBody::note_side_effect(Label block, InsnId id) {
+  if (!above_side_effects_.valid()) {
+    above_side_effects_ = block;
+    first_side_effect_ = id;
+  }
+  while (!fn.dominators().dominates(above_side_effects_, block)) {
+    above_side_effects_ = fn.dominators().parent(above_side_effects_);
+    first_side_effect_ = {};
+  }
 }
 
 bool LoopBody::is_editable(const Function& fn, const Loop& loop) {
@@ -79,12 +88,10 @@ bool LoopBody::always_reaches(Label block) const {
 }
 
 bool LoopBody::surely_runs(Label block, InsnId id) const {
-  if (first_side_effect_.valid()) {
-    const bool earlier = block == first_side_effect_block_
-                             ? id < first_side_effect_
-                             : fn.cfg().rank(block) < fn.cfg().rank(first_side_effect_block_);
-    if (!earlier) return false;
-  }
+  if (above_side_effects_.valid() && !fn.dominators().dominates(block, above_side_effects_))
+    return false;
+  if (block == above_side_effects_ && first_side_effect_.valid() && first_side_effect_ < id)
+    return false;
   return always_reaches(block);
 }
 

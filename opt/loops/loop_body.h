@@ -52,12 +52,14 @@ class LoopBody {
   bool has_call = false;
 
  private:
+  void note_side_effect(Label block, InsnId id);
+
   std::vector<std::uint8_t> writes_;  // By unit, up to 2.
   UnitMask written_ = 0;
   UnitMask taken_ = 0;
   std::optional<Supply> supply_;
-  InsnId first_side_effect_;
-  Label first_side_effect_block_;
+  Label above_side_effects_;  // The last block that dominates them all.
+  InsnId first_side_effect_;  // In that block, if it has one.
   Label preheader_;
 };
 
