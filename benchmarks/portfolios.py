@@ -37,6 +37,7 @@ TRAINING = {
 COMMON = "--population=4 --generations=2 --sequences=10 --beside-baseline -w"
 BUDGETS = (10, 25, 50, 100, 200)
 WANTED_SHARE = 0.8
+TIMED_RUNS = 15  # The small programs compile in milliseconds.
 
 LLVM = ("--compiler=llvm", "--measure=ir")
 # Table 1 of da Silva and others, in the spelling of LLVM 14.
@@ -104,9 +105,12 @@ class Portfolios(Study):
             text, assembly, binary = (Path(scratch) / f"a.{kind}" for kind in "iso")
             rtlcc = [self.options.rtlcc, f"--target={target.name}", "-w"]
             run([*rtlcc, "-Os", "-E", source, "-o", text])
-            sizes, seconds = [], []
-            for level in ("-Os", "-Oz"):
-                seconds.append(harness.least_seconds([*rtlcc, level, "-S", text, "-o", assembly], 3))
+            commands = [[*rtlcc, level, "-S", text, "-o", assembly] for level in ("-Os", "-Oz")]
+            # They take turns, so that a change in the machine's load falls on both.
+            turns = [[run(command).seconds for command in commands] for _ in range(TIMED_RUNS)]
+            sizes, seconds = [], [min(times) for times in zip(*turns)]
+            for command in commands:
+                run(command)
                 run([*rtlcc, "-c", assembly, "-o", binary])
                 listing = run([target.tool("readelf"), "-sW", binary]).output.decode()
                 symbols = [line.split() for line in listing.splitlines() if " FUNC " in line]

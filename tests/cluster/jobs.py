@@ -67,6 +67,8 @@ def kill(*processes: int) -> None:
 class JobTest(searching.SearchTest):
     def setUp(self) -> None:
         super().setUp()
+        # A shell's background job ignores interrupts, and rtlcc would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         self.write("p.c", PROGRAM)
         self.environment["PATH"] = f"{self.directory}/bin:{os.environ['PATH']}"
         self.install(ASSEMBLER, WRAPPER.replace("{real}", shutil.which(ASSEMBLER)))
