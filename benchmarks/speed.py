@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
-from harness import Usage, figure, geometric_mean, table
+from harness import Command, Usage, figure, geometric_mean, table
 
 SOURCES = sorted((harness.HERE / "loops").glob("*.c"))
 LOOPS = [source for source in SOURCES if source.stem != "main"]
@@ -24,10 +24,10 @@ def gcc_seconds(source: Path) -> float:
 
 
 def explore(
-    rtlcc: Path, function: str, sources: list[Path], limit: int, cost: str = "none", jobs: int = 1
+    rtlcc: Path, function: str, inputs: Command, limit: int, cost: str = "none", jobs: int = 1
 ) -> tuple[dict[str, Any], Usage]:
     options = [f"--function={function}", f"--max-instances={limit}", f"--cost={cost}"]
-    report, usage = harness.run_for_json([rtlcc, "explore", *options, f"--jobs={jobs}", *sources])
+    report, usage = harness.run_for_json([rtlcc, "explore", *options, f"--jobs={jobs}", *inputs])
     return report["functions"][0], usage
 
 
@@ -78,13 +78,16 @@ def threads(options: argparse.Namespace) -> str:
 
 
 def scale(options: argparse.Namespace) -> str:
-    source = harness.HERE / "programs" / "jpeg.c"
+    """No benchmark has a million instances under the fifteen phases alone."""
+    inputs = ["--extra-phases=pm", harness.HERE / "programs" / "jpeg.c"]
     rows = []
     for limit in (options.large // 10, options.large):
-        found, usage = explore(options.rtlcc, "transform_rows", [source], limit)
-        each = found["cpu_seconds"] / found["instances"]
-        rows.append([f"{found['instances']:,}", f"{each * 1e6:.0f}", f"{usage.kilobytes // 1024}"])
-    return table("transform_rows in jpeg.c", ["instances", "µs each", "peak MiB"], rows)
+        found, usage = explore(options.rtlcc, "transform_rows", inputs, limit)
+        counts = [found["instances"], found["expanded"]]
+        times = [f"{found['cpu_seconds'] / count * 1e6:.0f}" for count in counts]
+        rows.append([*(f"{count:,}" for count in counts), *times, f"{usage.kilobytes // 1024}"])
+    header = ["instances", "expanded", "µs an instance", "µs an expansion", "peak MiB"]
+    return table("transform_rows in jpeg.c, with phases p and m", header, rows)
 
 
 def main() -> int:
