@@ -107,7 +107,7 @@ class Build:
         assembly = self.binary.with_suffix(".s")
         flags = self.rtlcc_flags() if self.ours else self.flags
         compiler = [self.options.rtlcc] if self.ours else self.peer()
-        usage = run([*compiler, *flags, "-w", "-S", self.source, "-o", assembly])
+        usage = harness.run_for_memory([*compiler, *flags, "-w", "-S", self.source, "-o", assembly])
         blocks = harness.count_blocks(self.target, self.source, assembly, self.arguments)
         functions = harness.instructions_by_function(self.target, self.binary, blocks)
         cycles = self.modelled_cycles(flags, blocks) if self.with_cycles else None

@@ -78,7 +78,7 @@ class Usage:
 
     output: bytes
     seconds: float  # Of processor time, which a loaded machine disturbs least.
-    kilobytes: int  # The peak of the largest process.
+    kilobytes: int  # The peak of the largest process, and no less than this script's.
 
 
 def run(command: Command, **options: Any) -> Usage:
@@ -98,6 +98,13 @@ def run(command: Command, **options: Any) -> Usage:
             said = (errors.read() or output.read()).decode(errors="replace").strip()[-600:]
             raise Failure(f"{' '.join(words)}: status {child.returncode}\n{said}")
         return Usage(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def run_for_memory(command: Command) -> Usage:
+    """A child's peak starts at its parent's, so a small parent has to take it."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        usage = run(["time", "--format=%M", f"--output={peak.name}", *command])
+        return Usage(usage.output, usage.seconds, int(peak.read()))
 
 
 def least_seconds(command: Command, repeats: int) -> float:
