@@ -14,6 +14,7 @@ Without a part, all but ship run. Results are kept in build/study/, and the repo
 import argparse
 import json
 import re
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -108,7 +109,7 @@ class Portfolios(Study):
             commands = [[*rtlcc, level, "-S", text, "-o", assembly] for level in ("-Os", "-Oz")]
             # They take turns, so that a change in the machine's load falls on both.
             turns = [[run(command).seconds for command in commands] for _ in range(TIMED_RUNS)]
-            sizes, seconds = [], [min(times) for times in zip(*turns)]
+            sizes = []
             for command in commands:
                 run(command)
                 run([*rtlcc, "-c", assembly, "-o", binary])
@@ -118,7 +119,7 @@ class Portfolios(Study):
         changes = [sizes[1][name] - usual for name, usual in sizes[0].items()]
         ratio = sum(sizes[1].values()) / sum(sizes[0].values())
         counts = [len(changes), sum(c < 0 for c in changes), sum(c > 0 for c in changes)]
-        return [ratio, seconds[1] / seconds[0], *counts]
+        return [ratio, statistics.median(small / usual for usual, small in turns), *counts]
 
     def smallest(self) -> str:
         rows = []
