@@ -63,12 +63,14 @@ def rate(options: argparse.Namespace) -> str:
 
 
 def threads(options: argparse.Namespace) -> str:
+    """The quickest of several runs each, taken in turns: the clock of a shared host is noisy."""
     rows, gains = [], []
     for source in LOOPS:
-        one, two = (
+        runs = [
             explore(options.rtlcc, source.stem, [source], options.instances, jobs=jobs)[0]
-            for jobs in (1, 2)
-        )
+            for jobs in (1, 2) * 7
+        ]
+        one, two = (min(runs[first::2], key=lambda found: found["seconds"]) for first in (0, 1))
         gains.append(one["seconds"] / two["seconds"])
         cells = [one["seconds"], two["seconds"], gains[-1], two["cpu_seconds"] / one["cpu_seconds"]]
         rows.append([source.stem, *(f"{cell:.2f}" for cell in cells)])
