@@ -148,11 +148,7 @@ def main() -> int:
     options = parser.parse_args()
     options.kernels = options.kernels or list(PAPER)
     experiments = Experiments(options)
-    sections = []
-    for part in options.part or parts:
-        sections.append(getattr(experiments, part)())
-        print(sections[-1], flush=True)
-    (experiments.folder / "report.md").write_text("\n".join(sections))
+    harness.write_report(experiments, options.part or parts, experiments.folder / "report.md")
     return 0
 
 

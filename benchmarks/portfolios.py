@@ -281,11 +281,7 @@ def main() -> int:
     options = parser.parse_args()
     study = Portfolios(options)
     study.folder.mkdir(parents=True, exist_ok=True)
-    sections = []
-    for part in options.part or parts:
-        sections.append(getattr(study, part)())
-        print(sections[-1], flush=True)
-    (study.folder / "portfolios.md").write_text("\n".join(sections))
+    harness.write_report(study, options.part or parts, study.folder / "portfolios.md")
     return 0
 
 

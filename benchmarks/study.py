@@ -390,11 +390,7 @@ def main() -> int:
     add("--rtlcc", type=Path, default=harness.BUILD / "rtlcc")
     options = parser.parse_args()
     study = Study(options)
-    sections = []
-    for part in options.part or parts:
-        sections.append(getattr(study, part)())
-        print(sections[-1], flush=True)
-    (study.folder / "report.md").write_text("\n".join(sections))
+    harness.write_report(study, options.part or parts, study.folder / "report.md")
     return 0
 
 
