@@ -43,23 +43,30 @@ void assume(Function& fn, std::span<const Expr> agreed) {
 
 void propagate_arguments(Module& module, const InliningPolicy& policy) {
   std::unordered_map<std::string_view, Callee> callees;
-  for_each_reference(module, [&](std::string_view name) { ++callees[name].references; });
+  for (const Definition& d : module.functions) {
+    const bool is_called_from_outside =
+        d.linkage.binding != Binding::Local || d.linkage.keep || d.constructor || d.destructor;
+    if (!is_called_from_outside && policy(d)) callees[d.body.name()];
+  }
+  if (callees.empty()) return;
+  for_each_reference(module, [&](std::string_view name) {
+    if (const auto found = callees.find(name); found != callees.end()) ++found->second.references;
+  });
   for (const Definition& caller : module.functions) {
     const Function& fn = caller.body;
     for (const Label block : fn.labels()) {
       for (const InsnId id : fn.block(block).insns()) {
         const Expr rtl = fn.rtl(id);
-        if (rtl->op == Op::Call && rtl->left()->op == Op::Symbol)
-          note_call(fn, block, id, callees[rtl->left()->name()]);
+        if (rtl->op != Op::Call || rtl->left()->op != Op::Symbol) continue;
+        if (const auto found = callees.find(rtl->left()->name()); found != callees.end())
+          note_call(fn, block, id, found->second);
       }
     }
   }
   for (Definition& d : module.functions) {
-    const Callee& callee = callees[d.body.name()];
-    const bool is_called_from_outside =
-        d.linkage.binding != Binding::Local || d.linkage.keep || d.constructor || d.destructor;
-    if (!is_called_from_outside && callee.calls == callee.references && policy(d))
-      assume(d.body, callee.agreed);
+    const auto found = callees.find(d.body.name());
+    if (found != callees.end() && found->second.calls == found->second.references)
+      assume(d.body, found->second.agreed);
   }
 }
 
