@@ -78,8 +78,8 @@ std::optional<CommonOptions> ExternalOptions::parse(Usage usage,
                    compiler),
        text_option("--measure", "KEY", "which of its measures (default: the objective's name)",
                    measure),
-       {"--flag", "OPTION", "an option for that compiler, as --flag=-Iinclude (repeatable)",
-        [this](const std::string& flag) { flags.push_back(flag); }}});
+       list_option("--flag", "OPTION",
+                   "an option for that compiler, as --flag=-Iinclude (repeatable)", flags)});
   const bool is_external = names_a_compiler(arguments);
   if (is_external) usage.groups &= ~(kCompiles | kChecks);
   std::optional<CommonOptions> common;

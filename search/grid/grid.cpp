@@ -128,9 +128,11 @@ class GridSearch {
         costs[at] = measure(points[at], bench, kSearchRounds).cost;
         voice_.progress(fmt::format("{}: {} points evaluated", kMethodNames[int(method)], ++done));
       };
-      if (!settings_.objective.is_time) in_parallel(points.size(), cost_one);
-      for (std::size_t at = 0; settings_.objective.is_time && at < points.size(); ++at)
-        cost_one(at);
+      if (settings_.objective.is_time) {
+        for (std::size_t at = 0; at < points.size(); ++at) cost_one(at);
+      } else {
+        in_parallel(points.size(), cost_one);
+      }
       return costs;
     };
     const Ranges& ranges = result_.ranges;

@@ -8,6 +8,7 @@
 #include "opt/phases/q/definitions.h"
 #include "opt/phases/q/recipes.h"
 #include "opt/support/backtrack.h"
+#include "opt/support/calls.h"
 #include "opt/support/supply.h"
 #include "rtl/liveness.h"
 #include "rtl/simplify.h"
@@ -38,7 +39,7 @@ class Reduction {
         id_ = id;
         const Expr rtl = fn_.rtl(id);
         if (rtl->op == Op::Call) {
-          if (rtl->flags & kLibrary && rtl->left()->op == Op::Symbol) reduce_block_call(rtl);
+          reduce_block_call(rtl);
         } else if (const Expr costly =
                        rtl->has(kSideEffect | kHasMem) ? nullptr : find_costly(rtl)) {
           if (is_float(costly->mode)) {
@@ -210,8 +211,8 @@ class Reduction {
   }
 
   void reduce_block_call(Expr rtl) {
-    const bool copies = rtl->left()->name() == "memcpy";
-    if ((!copies && rtl->left()->name() != "memset") || rtl->arity != 4) return;
+    const bool copies = calls_library(rtl, "memcpy");
+    if ((!copies && !calls_library(rtl, "memset")) || rtl->arity != 4) return;
     const Mode word = fn_.target().machine().word;
     const Expr size = known(rtl->operand(3)).value;
     const Expr filler = copies ? nullptr : known(rtl->operand(2)).value;
