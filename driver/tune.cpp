@@ -21,6 +21,7 @@ struct Request {
   std::size_t length = 0;
   std::string space;
   std::size_t minima_samples = 0;
+  bool allow_slower = false;
   std::string summary;
 };
 
@@ -40,6 +41,9 @@ Usage usage_for(Request& request) {
         [&](const std::string& name) { request.search.strategy = search::strategy_named(name); }},
        integer_option("--budget", "evaluations for one function (default 500)",
                       request.search.budget, 1, 100'000'000),
+       switch_option("--allow-slower",
+                     "let auto keep fewer instructions that take more modelled cycles",
+                     request.allow_slower),
        text_option("--space", "FILE.space", "look instances up there, in place of compiling them",
                    request.space),
        integer_option("--length", "of a sequence, for the paper's strategies", request.length, 1,
@@ -74,6 +78,9 @@ search::TuneSettings settings_for(const Request& request, const CommonOptions& c
                                             is_auto && !given.inlining},
                                 .favour_hot = is_auto && !for_size,
                                 .guess_losers = is_auto,
+                                .never_slower = is_auto &&
+                                                common.objective == Objective::Instructions &&
+                                                !request.allow_slower && request.space.empty(),
                                 .letters = request.shared.letters,
                                 .metric = metric_for(common.objective),
                                 .timed_rounds = request.shared.timed_rounds(common),

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "search/cost.h"
 #include "search/plan.h"
 #include "sim/estimator.h"
 #include "sim/timing.h"
@@ -39,6 +40,11 @@ sim::Testbed make_testbed(const Project& project);
 // Makes a search's first run. If even that goes wrong, the program is likelier at fault than rtlcc,
 // so the error is an InputError.
 void check_starting_point(const std::function<void()>& run);
+
+inline Cost cost_by(sim::Metric metric, const rtl::Function& code,
+                    const sim::FunctionProfile& profile) {
+  return static_cast<Cost>(sim::cost_of(metric, code, profile));
+}
 
 // An instance after the compulsory steps, with no more of them than the metric needs.
 rtl::Function finished(rtl::Function instance, const opt::Options& options, sim::Metric metric);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "search/judge.h"
 #include "search/tune_tasks.h"
 #include "search/tuner.h"
 
@@ -14,7 +15,6 @@ namespace {
 
 constexpr double kHotShare = 0.02;  // Of the program's cost: enough for the whole budget.
 constexpr std::size_t kLeastBudget = 10;
-constexpr std::size_t kRunsBeforeGuessing = 4;  // So that small spaces are costed exactly.
 
 // The starting sequence may use opt-in phases, and the search must be able to match it. The one
 // that assigns registers is of use only if nothing else does so.
@@ -27,40 +27,6 @@ std::string letters_for(const opt::Options& options, const TuneSettings& setting
   }
   return letters;
 }
-
-// Costs one function's instances, on one thread.
-class Judge {
- public:
-  // Without an estimator, the metric is bytes.
-  Judge(sim::Estimator* estimator, const TuneSettings& settings, Cost baseline)
-      : estimator_(estimator), settings_(settings), best_(baseline) {}
-
-  Cost cost(const rtl::Function& code) {
-    if (!estimator_) return cost(code, {});
-    if (settings_.guess_losers && estimator_->runs() >= kRunsBeforeGuessing) {
-      const std::optional<sim::FunctionProfile> guess = estimator_->guess(code);
-      if (const Cost likely = guess ? cost(code, *guess) : 0; likely >= best_) {
-        has_guessed_ = true;
-        return likely + 1;  // A guess must not even tie with what was measured.
-      }
-    }
-    const Cost exact = cost(code, estimator_->estimate(code));
-    best_ = std::min(best_, exact);
-    return exact;
-  }
-
-  bool has_guessed() const { return has_guessed_; }
-
- private:
-  Cost cost(const rtl::Function& code, const sim::FunctionProfile& profile) const {
-    return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
-  }
-
-  sim::Estimator* estimator_;
-  const TuneSettings& settings_;
-  Cost best_;
-  bool has_guessed_ = false;
-};
 
 std::size_t budget_for(double share, const TuneSettings& settings) {
   const std::size_t whole = settings.search.budget;
@@ -76,19 +42,14 @@ TunedFunction search_function(TunedFunction function, std::span<const rtl::Modul
   const Trial& base = tuner.base();
   const sim::FunctionId id = find_function(roots, function.file, function.name).value();
   const rtl::Function& root = roots[id.module].functions[id.function].body;
-  std::optional<sim::Estimator> estimator;
-  if (settings.metric != sim::Metric::Bytes) {
-    estimator.emplace(*base.program, id, tuner.testbed());
-    estimator->learn(rtl::Function(base.program->definition(id).body), base.profile.at(id));
-  }
-  Judge judge(estimator ? &*estimator : nullptr, settings, function.baseline);
+  Judge judge(tuner, id, settings);
   std::size_t evaluations = 0;
   std::vector<Problem> variants;
   for (const opt::Options& options : variants_of(settings.start.options, settings.freedom)) {
     const auto cost = [&, options](const rtl::Function& instance, const Provenance& sequence) {
       voice.progress(fmt::format("{}: {} evaluations", function.name, ++evaluations));
       try {
-        return judge.cost(finished(instance, options, settings.metric));
+        return judge.cost(instance, options);
       } catch (const sim::WrongResult& error) {
         voice.warn(fmt::format("{} with the sequence {} was rejected, because {}", function.name,
                                sequence(), error.what()));
@@ -102,8 +63,8 @@ TunedFunction search_function(TunedFunction function, std::span<const rtl::Modul
   search.budget = budget_for(function.baseline / base.total, settings);
   function.findings = search_live(variants, settings.start.sequence, function.baseline, search);
   Ending& ending = function.findings.ending;
-  if (ending == Ending::Space && judge.has_guessed()) ending = Ending::Strategy;  // No proof.
-  function.runs = estimator ? estimator->runs() : 0;
+  if (ending == Ending::Space && !judge.was_exact()) ending = Ending::Strategy;  // No proof.
+  function.runs = judge.runs();
   return function;
 }
 

@@ -20,6 +20,7 @@ struct TuneSettings {
   Freedom freedom;
   bool favour_hot = false;    // A function with little of the cost gets only part of the budget.
   bool guess_losers = false;  // An instance is not run if a guess at its counts says that it loses.
+  bool never_slower = false;  // Fewer instructions are no gain if they take more modelled cycles.
   std::string letters = standard_letters();
   sim::Metric metric = sim::Metric::Instructions;
   int timed_rounds = 0;  // If not 0, the best plans are timed, this often each.

@@ -70,6 +70,7 @@ std::string settings_key(const TuneSettings& settings) {
   text +=
       fmt::format("{} {} {} {} {} {} {}", given.length.value_or(0), given.restarts, given.patience,
                   given.population, given.lookahead, given.temperature, given.cooling);
+  if (settings.never_slower) text += " never slower";
   for (const std::string& name : settings.functions) text += ' ' + name;
   return text;
 }

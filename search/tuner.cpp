@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "search/recipe_text.h"
+#include "sim/cycles.h"
 
 namespace rtlcc::search {
 namespace {
@@ -89,9 +90,9 @@ void Tuner::choose_inlining() {
     if (!makes_calls(caller) || trials++ >= kInliningTrials) continue;
     voice_.progress("trying the other choice of inlining in " + caller.name);
     set_recipe(plan, caller, recipe);
-    if (std::optional<Trial> trial = try_if_right(plan); trial && trial->total < base_.total) {
+    std::optional<Trial> trial = try_if_right(plan);
+    if (trial && trial->total < base_.total && trial->cycles <= base_.cycles)
       base_ = std::move(*trial);
-    }
   }
 }
 
@@ -140,8 +141,8 @@ Trial Tuner::try_plan(const Plan& plan) const {
   if (testbed_) trial.profile = testbed_->run(trial.program->build(sim::Probes::CountAll));
   for (const sim::FunctionId id : all_ids(*trial.program)) {
     const rtl::Function& code = trial.program->definition(id).body;
-    trial.total += trial.costs[id] =
-        static_cast<Cost>(sim::cost_of(settings_.metric, code, trial.profile[id]));
+    trial.total += trial.costs[id] = cost_by(settings_.metric, code, trial.profile[id]);
+    if (settings_.never_slower) trial.cycles += sim::modelled_cycles(code, trial.profile[id]);
   }
   return trial;
 }

@@ -13,6 +13,7 @@ struct Trial {
   sim::Profile profile;
   std::map<sim::FunctionId, Cost> costs;
   Cost total = 0;
+  std::uint64_t cycles = 0;  // Modelled, of all functions. Only under TuneSettings::never_slower.
 
   Cost cost_of(const TunedFunction& function) const {
     const auto id = find_function(program->modules(), function.file, function.name);

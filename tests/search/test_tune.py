@@ -45,6 +45,16 @@ int access(const char*, int), pause(void);
 int sum(const int* p, int n) { int s = 0; while (n--) s += *p++; return s; }
 int main(void) { return !access("plan.toml.partial", 0) && !access("hang", 0) && pause(); }
 """
+# Each product is one mla, or two quicker instructions that shift and add.
+PRODUCTS = """
+unsigned result;
+void spread(unsigned a, unsigned b, int n) {
+  unsigned h = n;
+  while (n--) h = ((h * 7 + a) * 3 + b) * 5 + a;
+  result = h;
+}
+int main(int count, char** words) { return spread(count, 9, 200), result == 0; }
+"""
 FILES = ["a/part.c", "b/part.c", "main.c"]
 
 
@@ -78,6 +88,20 @@ class Tune(searching.SearchTest):
             self.assertLessEqual(tuned["best"], tuned["baseline"])
             self.assertLessEqual(max(f["evaluations"] for f in tuned["functions"]), 6)
             self.assertFalse((self.directory / "plan.toml.partial").exists())
+
+    def test_fewer_instructions_may_not_take_more_cycles(self) -> None:
+        self.write("products.c", PRODUCTS)
+        start = self.report("run", "-O2", "-fno-inline", "products.c")
+        tuning = ["--budget=100", "--function=spread", "-fno-inline", "products.c"]
+        self.tune("--allow-slower", *tuning)
+        fewest = self.report("run", "-fplan=plan.toml", "products.c")
+        self.assertLess(fewest["instructions"], start["instructions"])
+        self.assertGreater(fewest["cycles"], start["cycles"])
+
+        self.tune(*tuning)
+        tuned = self.report("run", "-fplan=plan.toml", "products.c")
+        self.assertLessEqual(tuned["instructions"], start["instructions"])
+        self.assertLessEqual(tuned["cycles"], start["cycles"])
 
     def test_static_functions_are_told_apart_and_changes_noticed(self) -> None:
         tuned = self.tune("-O0", "-fno-inline", *FILES)
