@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opt/options.h"
+#include "opt/support/blocks.h"
 #include "rtl/editor.h"
 #include "rtl/target.h"
 
@@ -42,24 +43,6 @@ inline int price(const Target& target, Expr rtl, Goal goal = Goal::Speed) {
 inline bool binds_convention(const Function& fn, Expr rtl) {
   const Facts& f = facts(rtl);
   return !fn.assigned() && ((f.hard_uses | f.hard_defs) & ~fn.target().machine().fixed) != 0;
-}
-
-// Whether a block is nothing but a jump.
-inline bool only_jumps(const Function& fn, Label block) {
-  return fn.block(block).size() == 1 && fn.control(block) == Op::Jump;
-}
-
-// Replaces the Branch or Switch that ends a block by the way out that `decision` selects.
-// Returns the block that this leads to.
-inline Label settle_exit(Editor& edit, Label block, std::uint64_t decision) {
-  const Function& fn = edit.function();
-  if (fn.control(block) == Op::Branch && decision == 0) {
-    edit.set_fallthrough(block, block.next());
-    return block.next();
-  }
-  const Label to = fn.targets(block)[fn.control(block) == Op::Branch ? 0 : decision];
-  edit.set_jump(block, to);
-  return to;
 }
 
 }  // namespace rtlcc::opt

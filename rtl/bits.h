@@ -14,6 +14,10 @@ void for_each_bit(std::uint64_t word, Visit&& visit) {
   for (; word != 0; word &= word - 1) visit(static_cast<std::uint32_t>(std::countr_zero(word)));
 }
 
+constexpr std::int64_t round_up(std::int64_t n, std::int64_t unit) {
+  return (n + unit - 1) / unit * unit;
+}
+
 // The highest bit that is set, and all below it.
 constexpr std::uint64_t smear(std::uint64_t bits) {
   return bits == 0 ? 0 : ~std::uint64_t{0} >> std::countl_zero(bits);

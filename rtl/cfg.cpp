@@ -52,4 +52,10 @@ Cfg::Cfg(const Function& fn) : rank_(fn.block_count(), UINT32_MAX) {
   for (std::uint32_t rank = 0; rank < order_.size(); ++rank) rank_[order_[rank]] = rank;
 }
 
+bool Cfg::has_retreating_edge(Label block) const {
+  return std::ranges::any_of(predecessors(block), [&](Label from) {
+    return reachable(from) && rank(from) >= rank(block);
+  });
+}
+
 }  // namespace rtlcc::rtl

@@ -39,6 +39,9 @@ class Cfg {
   bool reachable(Label block) const { return rank_[block] < order_.size(); }
   std::uint32_t rank(Label block) const { return rank_[block]; }  // In reverse postorder.
 
+  // Whether an edge leads to the block from one that comes no earlier in reverse postorder.
+  bool has_retreating_edge(Label block) const;
+
  private:
   LabelLists successors_;
   LabelLists predecessors_;

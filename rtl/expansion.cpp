@@ -2,6 +2,7 @@
 // to a register until it is legal.
 #include "rtl/expansion.h"
 
+#include <algorithm>
 #include "rtl/walk.h"
 
 namespace rtlcc::rtl {
@@ -43,6 +44,11 @@ Expr Expansion::in_register(Expr value) {
   const Expr reg = temporary(value->mode);
   emit(set(reg, value));
   return reg;
+}
+
+std::optional<std::vector<Expr>> Expansion::rtls_without_calls() const {
+  const bool calls = std::ranges::any_of(rtls_, [](Expr rtl) { return rtl->has(kHasCall); });
+  return ok_ && !calls ? std::optional(rtls_) : std::nullopt;
 }
 
 // The innermost operand that alone makes the effect legal, or else the first.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include <optional>
 #include "rtl/target.h"
 
 namespace rtlcc::rtl {
@@ -24,7 +25,7 @@ class Expansion {
   bool ok() const { return ok_; }
   void fail() { ok_ = false; }
   const std::vector<Expr>& rtls() const { return rtls_; }
-  void clear() { rtls_.clear(); }
+  std::optional<std::vector<Expr>> rtls_without_calls() const;  // Nothing unless ok(), too.
 
  private:
   Expr operand_to_load(Expr effect) const;

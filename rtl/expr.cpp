@@ -128,7 +128,7 @@ Pool& pool() {
 
 Expr intern(Op op, Mode mode, Flags flags, std::int64_t value, std::span<const Expr> operands) {
   Key key{op, mode, flags, value, operands};
-  if (op == Op::Symbol || op == Op::Builtin || op == Op::Asm || op == Op::AsmOperand) {
+  if (op == Op::Symbol || has_name(op)) {
     const std::string& name = *std::bit_cast<const std::string*>(value);
     key.compute_hash(XXH3_64bits(name.data(), name.size()));
   } else {

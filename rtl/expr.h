@@ -122,6 +122,9 @@ constexpr bool is_unary(Op op) { return op >= Op::Neg && op <= Op::HighHalf; }
 constexpr bool is_binary(Op op) { return op >= Op::Add && op <= Op::GeU; }
 constexpr bool is_terminator(Op op) { return op >= Op::Jump; }
 constexpr bool is_shift(Op op) { return op >= Op::Shl && op <= Op::Rotr; }
+constexpr bool has_name(Op op) {
+  return op == Op::Builtin || op == Op::Asm || op == Op::AsmOperand;
+}
 constexpr bool is_commutative(Op op) {
   return op == Op::Add || op == Op::Mul || (op >= Op::MulHigh && op <= Op::Xor) ||
          op == Op::Carry || op == Op::Eq || op == Op::Ne;
@@ -218,6 +221,8 @@ struct Node {
   bool is_pseudo() const { return op == Op::Reg && value >= kFirstPseudo; }
   bool sets_register() const { return op == Op::Set && destination()->is_reg(); }
   bool is_copy() const { return sets_register() && source()->is_reg(); }
+
+  bool is_self_copy() const { return is_copy() && destination() == source(); }
 
   std::uint64_t bits() const { return static_cast<std::uint64_t>(value) & mask_of(mode); }
   Unit unit() const { return static_cast<Unit>(value); }

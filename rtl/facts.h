@@ -18,6 +18,8 @@ struct Facts {
 
   bool reads(Expr reg) const { return touches(hard_uses, uses, reg); }
   bool writes(Expr reg) const { return touches(hard_defs, defs, reg); }
+  // The machine units live before the RTL, given those live after it.
+  UnitMask live_before(UnitMask after) const { return (after & ~hard_defs) | hard_uses; }
   bool ends_block() const { return control != Op::Nop; }
   // The Mem of an RTL that has exactly one; else null.
   Expr only_access() const {

@@ -27,7 +27,7 @@ class Digest {
       return add(word | std::uint64_t{number} << 32);
     }
     add(word | std::uint64_t{e->arity} << 32);
-    if (e->op == Op::Builtin || e->op == Op::Asm || e->op == Op::AsmOperand) {
+    if (has_name(e->op)) {
       add(XXH3_64bits(e->name().data(), e->name().size()));
     } else if (e->value != 0) {
       add(static_cast<std::uint64_t>(e->value));
@@ -35,10 +35,7 @@ class Digest {
     for (const Expr operand : e->operands()) add_renumbered(operand);
   }
 
-  Hash result() const {
-    const XXH128_hash_t hash = XXH3_128bits(words_.data(), words_.size() * sizeof(std::uint64_t));
-    return {hash.low64, hash.high64};
-  }
+  Hash result() const { return hash_bytes(std::as_bytes(std::span(words_))); }
 
  private:
   std::vector<std::uint64_t> words_;
@@ -75,14 +72,16 @@ Hash hash_of(const Function& fn, bool renumber) {
 
 }  // namespace
 
+Hash hash_bytes(std::span<const std::byte> bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return {hash.low64, hash.high64};
+}
+
 Hash exact_hash(const Function& fn) { return hash_of(fn, !fn.assigned()); }
 
 Hash equivalent_hash(const Function& fn) {
   if (!fn.assigned()) return exact_hash(fn);
-  Function renamed = fn;
-  Editor edit(renamed);
-  rename_live_ranges(edit);
-  return hash_of(renamed, true);
+  return hash_of(with_live_ranges(fn).function, true);
 }
 
 }  // namespace rtlcc::rtl

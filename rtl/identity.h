@@ -14,6 +14,8 @@ struct Hash {
   auto operator<=>(const Hash&) const = default;
 };
 
+Hash hash_bytes(std::span<const std::byte> bytes);
+
 // Of all that later phases can see, with pseudos numbered in order of appearance. It is the same
 // in every process, and leaves out the name and the origins.
 Hash exact_hash(const Function& fn);

@@ -63,7 +63,7 @@ class RegisterSet {
   // Moves from just after `rtl` to just before it.
   void step_back(Expr rtl) {
     const Facts& f = facts(rtl);
-    hard_ = (hard_ & ~f.hard_defs) | f.hard_uses;
+    hard_ = f.live_before(hard_);
     if (!rtl->has(kHasPseudo)) return;
     for (const Expr reg : f.defs) {
       if (reg->is_pseudo()) pseudos_.erase(reg->unit() - kFirstPseudo);

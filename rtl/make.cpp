@@ -89,6 +89,8 @@ Expr parallel(std::initializer_list<Expr> effects) {
   return parallel(std::span(effects.begin(), effects.size()));
 }
 
+Expr when(Expr condition, Expr effect) { return make(Op::If, Mode::Void, {condition, effect}); }
+
 Expr jump() { return make(Op::Jump, Mode::Void, {}); }
 
 Expr branch(Expr condition) { return make(Op::Branch, Mode::Void, {condition}); }

@@ -31,6 +31,7 @@ Expr clobber(Expr reg);
 Expr call(Expr callee, std::span<const Expr> arguments, UnitMask clobbers, Flags flags = 0);
 Expr parallel(std::span<const Expr> effects);  // Of one effect, that effect; of none, nop().
 Expr parallel(std::initializer_list<Expr> effects);
+Expr when(Expr condition, Expr effect);
 Expr jump();
 Expr branch(Expr condition);
 Expr return_with(std::span<const Expr> registers);

@@ -18,6 +18,7 @@ struct Linkage {
   std::string section;  // Empty: the usual one.
   int align = 1;
   bool keep = false;  // Emitted even if nothing refers to it.
+  bool is_root() const { return binding != Binding::Local || keep; }  // Of use outside the module.
   bool operator==(const Linkage&) const = default;
 };
 
@@ -31,6 +32,8 @@ struct Definition {
   std::optional<int> constructor;  // The priority; 65535 if none was given.
   std::optional<int> destructor;
   Origin origin;
+
+  bool is_root() const { return linkage.is_root() || constructor || destructor; }
 };
 
 // An address stored within a variable, in place of the bytes at `offset`.

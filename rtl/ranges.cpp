@@ -108,9 +108,13 @@ std::vector<Expr> rename_webs(Editor& edit, const Accesses& list, std::size_t va
 
 }  // namespace
 
-std::vector<Expr> rename_live_ranges(Editor& edit) {
-  const Function& fn = edit.function();
-  return rename_webs(edit, list_accesses(fn), fn.assigned() ? fn.unit_count() : kFirstPseudo);
+Ranged with_live_ranges(const Function& fn) {
+  Ranged ranged{fn};
+  Editor edit(ranged.function);
+  ranged.registers = rename_webs(edit, list_accesses(ranged.function),
+                                 fn.assigned() ? fn.unit_count() : kFirstPseudo);
+  edit.commit();
+  return ranged;
 }
 
 void separate_live_ranges(Editor& edit) {

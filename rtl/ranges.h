@@ -5,12 +5,17 @@
 
 namespace rtlcc::rtl {
 
-// Gives each live range of a machine register a new pseudo, unless a calling convention or an asm
-// statement pins it. Returns the register that each new pseudo replaced, in the pseudos' order,
-// which is that of their first appearance. The caller commits.
-std::vector<Expr> rename_live_ranges(Editor& edit);
+struct Ranged {
+  Function function;
+  std::vector<Expr> registers;  // That the new pseudos replaced, in order of first appearance.
+};
 
-// The same for each pseudo that is written more than once, as those in copied blocks are.
+// A copy in which each live range of a machine register is a new pseudo, unless a calling
+// convention or an asm statement pins it.
+Ranged with_live_ranges(const Function& fn);
+
+// Gives a pseudo of its own to each live range of one that is written more than once, as those in
+// copied blocks are. The caller commits.
 void separate_live_ranges(Editor& edit);
 
 }  // namespace rtlcc::rtl

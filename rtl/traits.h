@@ -1,3 +1,4 @@
+// What a tree contains, worked out when it is interned.
 #pragma once
 
 #include "rtl/expr.h"

@@ -1,3 +1,4 @@
+// Register assignment.
 #pragma once
 
 #include "opt/options.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "opt/compulsory/finishing.h"
+#include "opt/support/blocks.h"
 #include "opt/support/supply.h"
 #include "rtl/liveness.h"
 #include "rtl/walk.h"
@@ -41,12 +42,7 @@ void BlockDraft::open(Label block) {
 
 void BlockDraft::store(Editor& edit) const {
   for (const InsnId id : fn_.block(block_).insns()) {
-    const Expr rtl = rtls_[id - fn_.block(block_).first];
-    if (rtl->op == Op::Nop) {
-      edit.erase(id);
-    } else {
-      edit.replace(id, rtl);
-    }
+    replace_or_erase(edit, id, rtls_[id - fn_.block(block_).first]);
   }
 }
 
@@ -66,8 +62,7 @@ void BlockDraft::undo() {
 
 void BlockDraft::update_liveness(Position first, Position last) {
   for (Position at = last; at > first; --at) {
-    const Facts& f = facts(rtls_[at]);
-    live_after_[at - 1] = (live_after_[at] & ~f.hard_defs) | f.hard_uses;
+    live_after_[at - 1] = facts(rtls_[at]).live_before(live_after_[at]);
   }
 }
 

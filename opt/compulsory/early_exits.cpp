@@ -33,7 +33,7 @@ class FramelessPath {
       if (!rtl) return nullptr;
     }
     if (!target_->legal(rtl)) return nullptr;
-    if (rtl->is_copy() && rtl->source() == rtl->destination()) return nop();
+    if (rtl->is_self_copy()) return nop();
     const UnitMask written = facts(rtl).hard_defs;
     if (is_delayable(rtl) && !(written & held_)) {
       held_ |= written;
@@ -108,12 +108,7 @@ std::optional<Test> pass_test(const Function& fn, Label block, FramelessPath& pa
 void apply(Editor& edit, const Test& test) {
   const Function& fn = edit.function();
   for (const InsnId id : fn.block(test.block).insns()) {
-    const Expr rtl = test.rtls[id - fn.block(test.block).first];
-    if (rtl->op == Op::Nop) {
-      edit.erase(id);
-    } else {
-      edit.replace(id, rtl);
-    }
+    replace_or_erase(edit, id, test.rtls[id - fn.block(test.block).first]);
   }
   const bool falls = test.leave == test.block.next();
   const Label exit = edit.add_block_after(falls ? test.block : Label(fn.block_count() - 1), {});

@@ -1,4 +1,4 @@
-// The order of the compulsory steps, and the little that they share.
+// The order of the compulsory steps.
 #include "opt/compulsory/assignment.h"
 #include "opt/compulsory/finishing.h"
 #include "opt/pipeline.h"
@@ -31,33 +31,6 @@ void finish(Function& fn, const Options& options, Scheduling scheduling, const O
   if (!fn.assigned()) run_step(fn, "register assignment", assign_registers, options, observer);
   for (const Step& step : kSteps) run_step(fn, step.name, step.run, options, observer);
   if (scheduling == Scheduling::Run) run_step(fn, "scheduling", schedule, options, observer);
-}
-
-TotalCost total_cost(const Target& target, std::span<const Insn> insns) {
-  TotalCost total;
-  for (const Insn& insn : insns) {
-    const Cost cost = target.cost(insn.rtl).value_or(Cost{});
-    total.instructions += cost.instructions;
-    total.bytes += cost.bytes;
-  }
-  return total;
-}
-
-UnitMask scratch_units(const Target& target) {
-  return target.machine().call_clobbered &
-         ~(UnitMask{1} << target.backend().features().link_register);
-}
-
-EdgeCounts::EdgeCounts(Editor& edit) : edit_(edit) {}
-
-void EdgeCounts::drop_edge_to(Label block) {
-  const Function& fn = edit_.function();
-  dropped_.resize(fn.block_count());
-  while (block.valid() && ++dropped_[block] == fn.cfg().predecessors(block).size() &&
-         !fn.block(block).address) {
-    edit_.remove_block(block);
-    block = only_successor(fn, block);
-  }
 }
 
 }  // namespace rtlcc::opt

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "opt/options.h"
+#include "opt/support/blocks.h"
 #include "rtl/backend.h"
 #include "rtl/editor.h"
 
@@ -23,17 +24,6 @@ void schedule(rtl::Editor& edit, const Options& options);
 
 inline bool leaves_function(rtl::Op control) {
   return control == rtl::Op::Return || control == rtl::Op::TailCall;
-}
-
-// A block's instructions without its terminator.
-inline std::span<const rtl::Insn> body_of(const rtl::Function& fn, rtl::Label block) {
-  return fn.insns(block).first(fn.block(block).size() - (fn.control(block) != rtl::Op::Nop));
-}
-
-// The one block that runs after this one, by a jump or by falling; else no label.
-inline rtl::Label only_successor(const rtl::Function& fn, rtl::Label block) {
-  if (fn.control(block) == rtl::Op::Nop) return block.next();
-  return fn.control(block) == rtl::Op::Jump ? fn.targets(block)[0] : rtl::Label();
 }
 
 struct TotalCost {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "opt/compulsory/prologue.h"
+#include "rtl/bits.h"
 #include "rtl/cfg.h"
 #include "rtl/error.h"
 #include "rtl/expansion.h"
@@ -21,8 +22,6 @@ namespace {
 constexpr std::int64_t kLargestFrame = std::int64_t{1} << 30;
 constexpr std::int64_t kAlwaysNear = 128;  // Within this, the order of slots makes no difference.
 constexpr std::int64_t kOftenFar = 1024;   // Past this, a spare register pays for itself.
-
-std::int64_t round_up(std::int64_t n, std::int64_t unit) { return (n + unit - 1) / unit * unit; }
 
 bool is_builtin(Expr e, std::string_view name) { return e->op == Op::Builtin && e->name() == name; }
 
@@ -163,8 +162,7 @@ class FrameLayout {
     if (far.empty()) return;
     UnitMask live = fn_.liveness().hard_out(block);
     for (const InsnId id : fn_.block(block).insns().reversed()) {
-      const Facts& f = facts(fn_.rtl(id));
-      live = (live & ~f.hard_defs) | f.hard_uses;
+      live = facts(fn_.rtl(id)).live_before(live);
       if (id != far.back()) continue;
       repair(id, live);
       far.pop_back();

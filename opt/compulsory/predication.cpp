@@ -20,8 +20,6 @@ namespace {
 
 constexpr std::size_t kLongestArm = 6;
 
-Expr when(Expr condition, Expr rtl) { return make(Op::If, Mode::Void, {condition, rtl}); }
-
 // For conditions on the same flags, whatever set them.
 bool implies(Expr a, Expr b) {
   if (a == b) return true;

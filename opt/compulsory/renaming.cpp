@@ -18,31 +18,23 @@ namespace {
 
 using Index = Interference::Index;
 
-// The same function, with a pseudo for each live range that is free to move.
-Function with_ranges(Function fn, std::vector<Expr>& registers) {
-  Editor edit(fn);
-  registers = rename_live_ranges(edit);
-  edit.commit();
-  return fn;
-}
-
 class Renamer {
  public:
   explicit Renamer(const Function& fn)
       : fn_(fn),
         machine_(fn.target().machine()),
-        ranged_(with_ranges(fn, originals_)),
-        graph_(ranged_, Goal::Size, fn.unit_count()),
+        ranged_(with_live_ranges(fn)),
+        graph_(ranged_.function, Goal::Size, fn.unit_count()),
         ranges_(graph_.nodes.size()),
         rtls_(fn.insns().size()) {
     UnitMask used = scratch_units(fn.target());  // Another saved register would cost bytes.
     for (const InsnId id : fn.insn_ids()) {
       rtls_[id] = fn.rtl(id);
       used |= facts(fn.rtl(id)).hard_defs;
-      for_each_with(ranged_.rtl(id), kHasPseudo, [&](Expr e) {
+      for_each_with(ranged_.function.rtl(id), kHasPseudo, [&](Expr e) {
         if (!e->is_reg()) return;
         Range& range = ranges_[graph_.index(e)];
-        range.place = originals_[e->unit() - fn.unit_count()];
+        range.place = ranged_.registers[e->unit() - fn.unit_count()];
         if (range.insns.empty() || range.insns.back() != id) range.insns.push_back(id);
       });
     }
@@ -69,7 +61,7 @@ class Renamer {
 
   int bytes(Expr rtl) const {
     constexpr int kIllegal = 1 << 16;
-    if (rtl->is_copy() && rtl->source() == rtl->destination()) return 0;
+    if (rtl->is_self_copy()) return 0;
     const std::optional<Cost> cost = fn_.target().cost(rtl);
     return cost ? cost->bytes : kIllegal;
   }
@@ -78,7 +70,7 @@ class Renamer {
   UnitMask candidates(Index range) const {
     UnitMask units = 0;
     for (const InsnId id : ranges_[range].insns) {
-      if (bytes(rtls_[id]) > bytes(ranged_.rtl(id))) return allowed_;
+      if (bytes(rtls_[id]) > bytes(ranged_.function.rtl(id))) return allowed_;
       if (rtls_[id]->is_copy() || bytes(rtls_[id]) > shortest_) units |= rtls_[id]->mentions;
     }
     return units & allowed_;
@@ -117,7 +109,7 @@ class Renamer {
   }
 
   Expr placed(InsnId id) const {
-    return map_registers(ranged_.rtl(id), [&](Expr reg) {
+    return map_registers(ranged_.function.rtl(id), [&](Expr reg) {
       return graph_.index(reg) == Interference::kNone ? reg : ranges_[graph_.index(reg)].place;
     });
   }
@@ -139,8 +131,7 @@ class Renamer {
   const Function& fn_;
   const Machine& machine_;
   const int shortest_ = bytes(jump());
-  std::vector<Expr> originals_;  // By pseudo.
-  Function ranged_;
+  Ranged ranged_;
   Interference graph_;
   std::vector<Range> ranges_;
   std::vector<Expr> rtls_;  // With the ranges in their present places.

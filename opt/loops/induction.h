@@ -61,9 +61,8 @@ class Induction {
   bool is_induction(const Linear& form) const {
     return form.known() && form.variable && basic(form.variable);
   }
-  bool is_steady(Expr reg) const {
-    return !states_[state_of_[reg->unit()] - 1].unsteady;
-  }                                        // Of one written.
+  // Of a register that the loop writes: whether it does so on every path, outside inner loops.
+  bool is_steady(Expr reg) const { return !states_[state_of_[reg->unit()] - 1].unsteady; }
   Expr step_of(const Linear& form) const;  // What one iteration adds to it.
 
   std::vector<Basic> basics;

@@ -51,12 +51,6 @@ void LoopBody::note_side_effect(Label block, InsnId id) {
   }
 }
 
-bool LoopBody::is_editable(const Function& fn, const Loop& loop) {
-  const auto computed = [&](Label block) { return fn.control(block) == Op::IndirectJump; };
-  return !fn.properties().calls_setjmp && !fn.block(loop.header).address &&
-         std::ranges::none_of(loop.blocks, computed);
-}
-
 int LoopBody::writes(Expr reg) const {
   if (reg->unit() >= writes_.size()) return 0;
   return reg->flags & kPair ? std::max(writes_[reg->unit()], writes_[reg->unit() + 1])
@@ -153,9 +147,7 @@ std::optional<std::vector<Expr>> LoopBody::expand_before(Expr effect) {
     return reg && fn.assigned() && reg->is_pseudo() ? supply_->take_imaginary(mode) : reg;
   });
   out.emit(effect);
-  if (!out.ok() || std::ranges::any_of(out.rtls(), [](Expr rtl) { return rtl->has(kHasCall); }))
-    return std::nullopt;
-  return out.rtls();
+  return out.rtls_without_calls();
 }
 
 Label LoopBody::preheader() {
@@ -180,12 +172,13 @@ void LoopBody::add_before(std::span<const Expr> rtls) {
 void for_each_loop(Editor& edit, bool (*wanted)(const Function&, const Loop&),
                    const std::function<bool(LoopBody&)>& transform) {
   const Function& fn = edit.function();
+  if (fn.properties().calls_setjmp) return;
   do {
     std::vector<bool> changed;
     const auto has_changed = [&](Label block) { return !changed.empty() && changed[block]; };
     for (const Loop& loop : fn.loops().all()) {
       if (!wanted(fn, loop) || std::ranges::any_of(loop.blocks, has_changed) ||
-          !LoopBody::is_editable(fn, loop))
+          !has_plain_edges(fn, loop))
         continue;
       fn.escapes();  // Like liveness, from before the round's edits.
       LoopBody body(edit, loop);

@@ -17,9 +17,6 @@ class LoopBody {
 
   LoopBody(Editor& editor, const Loop& natural);
 
-  // Whether code can be put on the edges into and out of a loop.
-  static bool is_editable(const Function& fn, const Loop& loop);
-
   bool contains(Label block) const { return fn.loops().contains(loop, block); }
   int writes(Expr reg) const;       // How many instructions of the loop do.
   bool is_invariant(Expr e) const;  // Its registers are; memory is another question.

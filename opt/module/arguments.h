@@ -1,3 +1,4 @@
+// Constant arguments of static functions.
 #pragma once
 
 #include "opt/interprocedural.h"

@@ -128,8 +128,7 @@ void mark_confined_variables(Module& module, const InliningPolicy& policy) {
   Statics statics;
   for (const Variable& variable : module.variables) {
     const Linkage& linkage = variable.linkage;
-    if (linkage.binding == Binding::Local && !linkage.keep && linkage.section.empty() &&
-        !variable.read_only)
+    if (!linkage.is_root() && linkage.section.empty() && !variable.read_only)
       statics[variable.name].storage = &variable;
   }
   const SymbolVisitor escape = [&](std::string_view name) { statics.erase(name); };

@@ -1,3 +1,4 @@
+// Static variables that no pointer can reach.
 #pragma once
 
 #include "opt/interprocedural.h"

@@ -82,8 +82,7 @@ class Inliner {
     const Definition& d = *callee.definition;
     if (callee.size <= kTiny + call->arity - (goal == Goal::Size ? 3 : 0)) return true;
     if (caller.size + callee.size > kLargestCaller || callee.recursive) return false;
-    const bool once =
-        callee.references == 1 && d.linkage.binding == Binding::Local && !d.linkage.keep;
+    const bool once = callee.references == 1 && !d.linkage.is_root();
     if (frame_size(d.body) > kLargestFrame && (caller.recursive || !once)) return false;
     if (once) return callee.size <= kCalledOnce;
     const bool hinted = d.inlining == Inlining::Hinted;

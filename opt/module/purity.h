@@ -1,3 +1,4 @@
+// Functions that only compute a result.
 #pragma once
 
 #include "rtl/function.h"

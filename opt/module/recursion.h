@@ -1,3 +1,4 @@
+// Recursion that can be a loop.
 #pragma once
 
 #include "rtl/function.h"

@@ -39,11 +39,8 @@ Expr threadable_condition(const Function& fn, Label block, Goal goal) {
   const std::uint32_t most_copied = goal == Goal::Speed ? 4 : 0;
   if (fn.control(block) != Op::Branch || fn.block(block).size() > most_copied + 1) return nullptr;
   const Cfg& cfg = fn.cfg();
-  const auto retreats = [&](Label from) {
-    return cfg.reachable(from) && cfg.rank(from) >= cfg.rank(block);
-  };
-  if (cfg.predecessors(block).size() < 2 || std::ranges::any_of(cfg.predecessors(block), retreats))
-    return nullptr;
+
+  if (cfg.predecessors(block).size() < 2 || cfg.has_retreating_edge(block)) return nullptr;
   Expr condition = fn.condition(block);
   for (const InsnId id : fn.block(block).insns().reversed()) {
     if (fn.rtl(id)->op == Op::Asm) return nullptr;
@@ -69,8 +66,7 @@ void thread_jumps(Editor& edit, Goal goal) {
         continue;
       }
       to = edit.split_edge(from, block);
-      for (const Insn& insn : fn.insns(block).first(fn.block(block).size() - 1))
-        edit.append(to, insn);
+      for (const Insn& insn : body_of(fn, block)) edit.append(to, insn);
       edit.set_fallthrough(to, destination);
     }
   }

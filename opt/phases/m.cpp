@@ -15,10 +15,7 @@ void remap_registers(Editor& edit, const Options& /*options*/) {
   const Function& fn = edit.function();
   if (!fn.assigned() || fn.properties().calls_setjmp) return;
   const Machine& machine = fn.target().machine();
-  Function ranged = fn;
-  Editor ranged_edit(ranged);
-  rename_live_ranges(ranged_edit);
-  ranged_edit.commit();
+  const Function ranged = with_live_ranges(fn).function;
   const Interference graph(ranged, Goal::Size, fn.unit_count());
 
   std::vector<Expr> places(graph.nodes.size());

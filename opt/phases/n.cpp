@@ -40,10 +40,8 @@ class Abstraction {
   }
 
  private:
-  std::span<const Insn> body(Label block) const {
-    return fn_.insns(block).first(fn_.block(block).size() -
-                                  (fn_.control(block) == Op::Nop ? 0 : 1));
-  }
+  std::span<const Insn> body(Label block) const { return body_of(fn_, block); }
+
   bool is_movable(Expr rtl) const {
     return !binds_convention(fn_, rtl) && rtl->op != Op::Asm &&
            (fn_.assigned() || !rtl->has(kHasCall));

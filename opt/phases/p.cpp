@@ -37,8 +37,7 @@ void remove_dead_copies(Editor& edit) {
     live.start_at_end(block);
     for (const InsnId id : fn.block(block).insns().reversed()) {
       const Expr rtl = fn.rtl(id);
-      if (is_plain_copy(rtl) &&
-          (rtl->destination() == rtl->source() || !live.contains(rtl->destination())))
+      if (is_plain_copy(rtl) && (rtl->is_self_copy() || !live.contains(rtl->destination())))
         edit.erase(id);
       live.step_back(fn.rtl(id));
     }
@@ -48,12 +47,11 @@ void remove_dead_copies(Editor& edit) {
 // Gives the live range that a copy starts the register of the copy's source, where that is free.
 void merge_ranges(Editor& edit) {
   const Function& fn = edit.function();
-  Function ranged = fn;
-  Editor ranged_edit(ranged);
   const Unit first = fn.assigned() ? fn.unit_count() : kFirstPseudo;
-  std::vector<Expr> places =
-      fn.assigned() ? rename_live_ranges(ranged_edit) : std::vector<Expr>(fn.unit_count() - first);
-  ranged_edit.commit();
+  Ranged copy =
+      fn.assigned() ? with_live_ranges(fn) : Ranged{fn, std::vector<Expr>(fn.unit_count() - first)};
+  const Function& ranged = copy.function;
+  std::vector<Expr>& places = copy.registers;
   const Interference graph(ranged, Goal::Size, first);
   const auto place = [&](Expr reg) {
     return reg->unit() >= first && places[reg->unit() - first] ? places[reg->unit() - first] : reg;
@@ -78,12 +76,7 @@ void merge_ranges(Editor& edit) {
     if (source != Interference::kNone) settled[source] = true;
   }
   for (const InsnId id : fn.insn_ids()) {
-    const Expr rtl = map_registers(ranged.rtl(id), place);
-    if (is_plain_copy(rtl) && rtl->destination() == rtl->source()) {
-      edit.erase(id);
-    } else {
-      edit.replace(id, rtl);
-    }
+    replace_or_erase(edit, id, map_registers(ranged.rtl(id), place));
   }
 }
 

@@ -35,13 +35,14 @@ class Interference {
     return reg->unit() < first_ ? kNone : indices_[reg->unit() - first_];
   }
 
+  void remove_duplicates();  // Among the neighbours of each node.
+
   std::vector<Node> nodes;
   std::vector<Affinity> affinities;  // The heaviest first.
 
  private:
   void add_conflict(Expr a, Expr b);
   void add_affinity(Expr a, Expr b, float weight);
-  void remove_duplicates();
 
   Unit first_;
   std::vector<Index> indices_;

@@ -53,7 +53,7 @@ UnitMask LocalRanges::busy(Label block, InsnId first, InsnId last) const {
   for (const InsnId id : IdRange<InsnId>(first, fn_.block(block).stop).reversed()) {
     const Facts& f = facts(fn_.rtl(id));
     if (id <= last) busy |= live | f.hard_defs | f.hard_uses;
-    live = (live & ~f.hard_defs) | f.hard_uses;
+    live = f.live_before(live);
   }
   return busy;
 }

@@ -1,3 +1,4 @@
+// Merging one RTL into another that reads its results.
 #pragma once
 
 #include "opt/phase.h"

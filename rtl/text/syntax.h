@@ -50,9 +50,6 @@ std::span<const FlagName> flag_names(Op op);
 // The mode of a node that states none. Nothing for operators that always state theirs.
 std::optional<Mode> implied_mode(Op op, std::span<const Expr> operands);
 
-constexpr bool has_name(Op op) {
-  return op == Op::Builtin || op == Op::Asm || op == Op::AsmOperand;
-}
 constexpr bool has_clobbers(Op op) { return op == Op::Call || op == Op::TailCall; }
 constexpr bool can_overflow(Op op) {
   return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg || op == Op::Shl;

@@ -17,11 +17,7 @@ void rename_pseudos(Editor& edit, Rename rename) {
     if (!fn.rtl(id)->has(kHasPseudo)) continue;
     const Expr rtl =
         map_registers(fn.rtl(id), [&](Expr reg) { return reg->is_pseudo() ? rename(reg) : reg; });
-    if (rtl->is_copy() && rtl->destination() == rtl->source()) {
-      edit.erase(id);
-    } else {
-      edit.replace(id, rtl);
-    }
+    replace_or_erase(edit, id, rtl);
   }
 }
 

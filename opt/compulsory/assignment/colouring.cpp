@@ -45,13 +45,10 @@ void Colouring::coalesce(const std::function<bool(Expr)>& allowed) {
     merged_away_[b] = any = true;
   }
   if (!any) return;
-  std::vector<Index> seen_from(graph_.nodes.size(), Interference::kNone);
-  for (Index at = 0; at < graph_.nodes.size(); ++at) {
-    std::vector<Index>& neighbours = graph_.nodes[at].neighbours;
-    for (Index& other : neighbours) other = groups_.find(other);
-    std::erase_if(neighbours,
-                  [&](Index other) { return std::exchange(seen_from[other], at) == at; });
+  for (Interference::Node& node : graph_.nodes) {
+    for (Index& other : node.neighbours) other = groups_.find(other);
   }
+  graph_.remove_duplicates();
 }
 
 int Colouring::capacity(Index node) const {

@@ -133,8 +133,7 @@ bool Spiller::cut_at_loop(Range& range, LoopId id, std::span<const InsnId> refer
   const Loop& loop = loops[id];
   const Liveness& live = fn_.liveness();
   if (goal_ == Goal::Size || !loop.innermost || !live.live_in(loop.header, range.reg)) return false;
-  const auto computed = [&](Label block) { return fn_.control(block) == Op::IndirectJump; };
-  if (fn_.block(loop.header).address || std::ranges::any_of(loop.blocks, computed)) return false;
+  if (!has_plain_edges(fn_, loop)) return false;
 
   const Expr home = range.piece.home;
   const Expr reg = new_piece(range.reg->mode, {home, Grain::Loop});

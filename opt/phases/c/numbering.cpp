@@ -118,14 +118,6 @@ void Numbering::execute(Expr rtl) {
   }
 }
 
-// Whether every edge into a join is walked before the join is.
-bool Numbering::is_merged(Label block) const {
-  const Cfg& cfg = fn_.cfg();
-  return std::ranges::none_of(cfg.predecessors(block), [&](Label from) {
-    return cfg.reachable(from) && cfg.rank(from) >= cfg.rank(block);
-  });
-}
-
 void Numbering::assume_edge(Label from, Label to) {
   if (fn_.control(from) != Op::Branch || fn_.targets(from)[0] == from.next()) return;
   values_.assume(value_of(fn_.condition(from)), to != from.next());
@@ -223,7 +215,7 @@ bool Numbering::enter(Label block) {
         values_.forget_pseudo(column_pseudos_[column - kFirstPseudo]->unit());
     });
   }
-  const bool merged = is_merged(block);
+  const bool merged = !cfg.has_retreating_edge(block);  // Every edge into it has been walked.
   for (const Merge& merge : std::span(merges_).subspan(entry.first, entry.stop - entry.first)) {
     if (!merged) {
       if (std::ranges::none_of(predecessors, may_come_later)) bound_counter(block, merge);

@@ -46,7 +46,7 @@ class Numbering {
   };
 
   void find_changed_registers();
-  bool is_merged(Label block) const;
+
   void bound_counter(Label header, const Merge& start);
   void name_live_registers(Label block);
   bool enter(Label block);

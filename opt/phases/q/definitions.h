@@ -1,3 +1,4 @@
+// Where a constant that lies outside the block comes from.
 #pragma once
 
 #include "opt/phase.h"

@@ -103,7 +103,7 @@ class Reduction {
         UnitMask live = fn_.assigned() ? fn_.liveness().hard_out(block) : 0;
         for (const InsnId id : fn_.block(block).insns().reversed()) {
           live_after_[id] = live;
-          live = (live & ~facts(fn_.rtl(id)).hard_defs) | facts(fn_.rtl(id)).hard_uses;
+          live = facts(fn_.rtl(id)).live_before(live);
         }
       }
     }
@@ -116,9 +116,7 @@ class Reduction {
     Supply supply(edit_, busy_here());
     Expansion out(fn_.target(), [&](Mode mode) { return supply.take(mode); });
     build(out);
-    const auto calls = [](Expr rtl) { return rtl->has(kHasCall); };
-    if (!out.ok() || std::ranges::any_of(out.rtls(), calls)) return std::nullopt;
-    return out.rtls();
+    return out.rtls_without_calls();
   }
 
   int total(std::span<const Expr> rtls) const {

@@ -12,8 +12,6 @@ namespace {
 
 constexpr int kWindow = 32;  // How far back an instruction's feeder is looked for.
 
-bool is_self_copy(Expr rtl) { return rtl->is_copy() && rtl->destination() == rtl->source(); }
-
 // A branch that has become constant is not legal, but it is as good as gone.
 bool is_decided(Expr rtl) { return rtl && rtl->op == Op::Branch && rtl->left()->is_const(); }
 
@@ -23,7 +21,7 @@ void Selection::replace(InsnId id, Expr rtl) {
   if (is_decided(rtl)) {
     settle_exit(edit_, block_, rtl->left()->bits());
     settled_ = true;
-  } else if (is_self_copy(rtl)) {
+  } else if (rtl->is_self_copy()) {
     edit_.erase(id);
   } else {
     edit_.replace(id, rtl);
@@ -93,7 +91,7 @@ InsnId Selection::feeder_of(InsnId use, Expr reg) const {
 void Selection::fold_constants(InsnId id) {
   const Expr rtl = fn_.rtl(id);
   const Expr simple = substitute(nop(), rtl);
-  if (!simple || (simple == rtl && !is_self_copy(rtl))) return;
+  if (!simple || (simple == rtl && !rtl->is_self_copy())) return;
   if (is_decided(simple) || cost(simple) <= cost(rtl)) replace(id, simple);
 }
 
