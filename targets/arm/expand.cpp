@@ -5,6 +5,8 @@
 
 #include "rtl/walk.h"
 #include "targets/arm/registers.h"
+#include "targets/common/effects.h"
+#include "targets/common/expansions.h"
 
 namespace rtlcc::targets::arm {
 

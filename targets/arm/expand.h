@@ -1,3 +1,4 @@
+// Effects that no ARM instruction has.
 #pragma once
 
 #include "rtl/expansion.h"

@@ -19,10 +19,6 @@ bool fills_cleared_bits(const Captures& c) {
 }
 bool subtracts_compared(const Captures& c) { return c[3]->value == -c[2]->value && c[2]->value; }
 bool loads(const Captures& c) { return c[1]->mode == Mode::I32; }
-template <Relocation kind>
-bool relocated(const Captures& c) {
-  return c[1]->relocation() == kind;
-}
 
 // clang-format off
 constexpr Rule kMoves[] = {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rtl/bits.h"
 #include "rtl/error.h"
 #include "rtl/liveness.h"
 #include "targets/arm/registers.h"
@@ -53,8 +54,7 @@ void Layout::size_block(Label block) {
   bool flags_live = isa_.thumb() && fn_.liveness().hard_out(block) & bit(kFlags);
   for (const InsnId id : fn_.block(block).insns().reversed()) {
     size_instruction(block, id, flags_live);
-    const Facts& f = facts(fn_.rtl(id));
-    flags_live = (flags_live && !(f.hard_defs & bit(kFlags))) || f.hard_uses & bit(kFlags);
+    flags_live = facts(fn_.rtl(id)).live_before(flags_live ? bit(kFlags) : 0) & bit(kFlags);
   }
   std::reverse(loads_.begin() + static_cast<std::ptrdiff_t>(first_load), loads_.end());
   size_exit(block);

@@ -6,6 +6,7 @@
 
 #include "rtl/walk.h"
 #include "targets/arm/registers.h"
+#include "targets/common/effects.h"
 
 namespace rtlcc::targets::arm {
 
@@ -20,7 +21,7 @@ Expr on_sign(Op op) {
 }
 Expr compare(Expr a, Expr b) { return set(flags_register(), binary(Op::Compare, a, b)); }
 Expr setting_flags(Expr effect) { return parallel({compare(effect->source(), number(0)), effect}); }
-Expr when(Expr condition, Expr effect) { return make(Op::If, Mode::Void, {condition, effect}); }
+
 bool is_equality(Op op) { return op == Op::Eq || op == Op::Ne; }
 
 // After vcmp, "less" clears the carry, and "unordered" sets both carry and overflow.

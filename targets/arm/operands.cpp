@@ -31,9 +31,6 @@ using namespace rtl;
 
 namespace {
 
-bool within(Expr e, std::int64_t low, std::int64_t high) {
-  return e->is_const() && e->value >= low && e->value <= high;
-}
 std::uint32_t word(Expr constant) { return static_cast<std::uint32_t>(constant->value); }
 bool is_low_mask(std::uint32_t v) { return v != 0 && (v & (v + 1)) == 0; }
 bool is_run_of_ones(std::uint32_t v) { return v != 0 && is_low_mask(v >> std::countr_zero(v)); }
@@ -45,13 +42,10 @@ bool is_constant_shift(Expr e) {
 bool is_right_shift(Expr e) { return e->op == Op::Shr || e->op == Op::ShrU; }
 bool is_masked(Expr e) { return e->op == Op::And && e->right()->is_const(); }
 
-bool is_frame_address(Expr e) {
-  const Expr base = split_offset(e).base;
-  return base && base->op == Op::Slot;
-}
+bool is_frame_address(Expr e) { return is_based_on(Op::Slot, e); }
+
 bool is_symbolic(Expr e, Relocation relocation) {
-  const Expr base = split_offset(e).base;
-  return base && base->op == Op::Symbol && base->relocation() == relocation;
+  return is_based_on(Op::Symbol, e) && split_offset(e).base->relocation() == relocation;
 }
 
 struct Field {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rtl/make.h"
-#include "targets/common/effects.h"
+#include "targets/common/machine.h"
 
 namespace rtlcc::targets::arm {
 

@@ -12,6 +12,8 @@
 #include "targets/arm/thumb.h"
 #include "targets/arm/transfers.h"
 #include "targets/arm/writer.h"
+#include "targets/common/effects.h"
+#include "targets/common/inline_asm.h"
 
 namespace rtlcc::targets::arm {
 

@@ -1,3 +1,4 @@
+// The two ARM targets.
 #pragma once
 
 #include <memory>

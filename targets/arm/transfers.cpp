@@ -7,6 +7,7 @@
 
 #include "targets/arm/operands.h"
 #include "targets/arm/registers.h"
+#include "targets/common/effects.h"
 
 namespace rtlcc::targets::arm {
 

@@ -8,6 +8,10 @@
 #include "rtl/text.h"
 #include "targets/arm/registers.h"
 #include "targets/arm/transfers.h"
+#include "targets/common/body_writer.h"
+#include "targets/common/effects.h"
+#include "targets/common/inline_asm.h"
+#include "targets/common/symbols.h"
 
 namespace rtlcc::targets::arm {
 

@@ -1,3 +1,4 @@
+// Assembly text for A32 and Thumb-2.
 #pragma once
 
 #include "targets/arm/layout.h"

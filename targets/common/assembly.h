@@ -1,63 +1,12 @@
-// What all targets share in writing ELF assembly: sections, symbols, data, labels and debug
-// directives. A target adds the instructions.
+// The part of a Backend that writes an ELF file of assembly. A target adds the instructions.
 #pragma once
 
 #include <optional>
 
 #include "rtl/backend.h"
-#include "targets/common/call_frames.h"
+#include "targets/common/body_writer.h"
 
 namespace rtlcc::targets {
-
-// A name as the assembler must be given it, and the same with a constant added.
-std::string symbol_text(std::string_view name, std::int64_t addend = 0);
-
-// A function's counters, found by their place.
-class CounterMap {
- public:
-  explicit CounterMap(const rtl::Instrumentation& instrumentation = {});
-
-  // Those that stand just before instruction `at`, which may be the block's `stop`.
-  std::span<const rtl::Counter> before(const rtl::Function& fn, rtl::Label block,
-                                       std::uint32_t at) const;
-  std::string_view symbol() const { return symbol_; }
-
- private:
-  std::string_view symbol_;
-  std::vector<rtl::Counter> counters_;
-};
-
-// Writes the body of one function. A target supplies the pieces, which write() asks for in order.
-class BodyWriter {
- public:
-  BodyWriter(const rtl::Function& fn, const CounterMap& counters, std::string& out);
-  virtual ~BodyWriter() = default;
-
-  void write(bool debug, CallFrames::Numbering numbering);
-
- protected:
-  virtual void write_insn(rtl::Label block, rtl::InsnId id) = 0;
-  virtual void write_counter(const std::string& symbol, std::uint32_t offset) = 0;
-  virtual void end_block(rtl::Label) {}
-
-  // A label that is private to this function. Kind 'B' is taken by the blocks.
-  std::string label(char kind, std::size_t number) const;
-  std::string label(rtl::Label block) const { return label('B', block); }
-  void line(std::string_view text);
-  void lines(std::string_view text);
-  void define(const std::string& name);
-  std::uint32_t asm_serial(rtl::InsnId id) const;  // Differs between the Asms of a module.
-
-  const rtl::Function& fn_;
-
- private:
-  void write_origin(rtl::Origin origin);
-
-  const CounterMap& counters_;
-  std::string& out_;
-  std::string label_suffix_;
-  rtl::Origin origin_;
-};
 
 class ElfBackend : public rtl::Backend {
  public:

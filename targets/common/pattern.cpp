@@ -1,42 +1,16 @@
-// Parses a table's patterns once, and matches RTLs against the few that could fit.
+// Matches RTLs against the few patterns of a table that could fit.
 #include "targets/common/pattern.h"
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
-#include "rtl/error.h"
+#include "rtl/walk.h"
 
 namespace rtlcc::targets {
 
 using namespace rtl;
 
 namespace {
-
-struct Spelling {
-  std::string_view text;
-  Op op;
-  Mode mode = Mode::Void;
-};
-
-// Longer symbols come before their prefixes.
-constexpr Spelling kInfix[] = {{">>u", Op::ShrU}, {">>", Op::Shr}, {"<<", Op::Shl}, {"+", Op::Add},
-                               {"-", Op::Sub},    {"*", Op::Mul},  {"/", Op::Div},  {"&", Op::And},
-                               {"|", Op::Or},     {"^", Op::Xor}};
-
-// clang-format off
-constexpr Spelling kNames[] = {
-    {"neg", Op::Neg}, {"not", Op::Not}, {"abs", Op::Abs}, {"sqrt", Op::Sqrt}, {"clz", Op::Clz},
-    {"ctz", Op::Ctz}, {"bswap", Op::Bswap}, {"sext", Op::SExt}, {"zext", Op::ZExt},
-    {"i8", Op::Trunc, Mode::I8}, {"i16", Op::Trunc, Mode::I16}, {"i32", Op::Trunc, Mode::I32},
-    {"fconvert", Op::FConvert}, {"stof", Op::SToF}, {"utof", Op::UToF}, {"ftos", Op::FToS},
-    {"ftou", Op::FToU}, {"bitcast", Op::Bitcast}, {"low", Op::LowHalf}, {"high", Op::HighHalf},
-    {"divu", Op::DivU}, {"rem", Op::Rem}, {"remu", Op::RemU}, {"mulhigh", Op::MulHigh},
-    {"mulhighu", Op::MulHighU}, {"rotr", Op::Rotr}, {"carry", Op::Carry}, {"join", Op::Join},
-    {"compare", Op::Compare}, {"eq", Op::Eq}, {"ne", Op::Ne}, {"lt", Op::Lt}, {"le", Op::Le},
-    {"gt", Op::Gt}, {"ge", Op::Ge}, {"ltu", Op::LtU}, {"leu", Op::LeU}, {"gtu", Op::GtU},
-    {"geu", Op::GeU}, {"branch", Op::Branch}, {"goto", Op::IndirectJump}};
-// clang-format on
 
 // An assignment is filed under its source's operator; any other effect under its own.
 constexpr std::size_t kOperators = static_cast<std::size_t>(Op::Unreachable) + 1;
@@ -47,22 +21,12 @@ std::size_t bucket_of(Expr rtl) {
   return rtl->op == Op::Set ? bucket(true, rtl->source()->op) : bucket(false, rtl->op);
 }
 
-bool appears_in(Expr reg, Expr e) {
-  if (e->is_reg()) return registers_overlap(e, reg);
-  return std::ranges::any_of(e->operands(), [&](Expr part) { return appears_in(reg, part); });
-}
-
 // Calls `visit(first, relation, second)` for each entry of Rule::registers.
 template <class Visit>
 void for_each_relation(const Selection& s, Visit&& visit) {
   for_each_piece(s.rule->registers, ' ', [&](std::string_view entry) {
     visit(s.operands[entry[0] - '0'], entry[1], s.operands[entry[2] - '0']);
   });
-}
-
-void list_registers(Expr e, std::vector<Expr>& out) {
-  if (e->is_reg()) out.push_back(e);
-  for (const Expr part : e->operands()) list_registers(part, out);
 }
 
 // Calls `visit` with the operands that a copy into `to` must not destroy.
@@ -77,9 +41,9 @@ bool registers_fit(Selection& s) {
   bool fit = true;
   for_each_relation(s, [&](const Expr& a, char relation, const Expr& b) {
     if (relation == '!') {
-      fit &= !appears_in(a, b);
+      fit &= !mentions(b, a);
     } else if (a->value != b->value) {
-      for_each_bystander(s, a, b, [&](Expr other) { fit &= !appears_in(a, other); });
+      for_each_bystander(s, a, b, [&](Expr other) { fit &= !mentions(other, a); });
       s.copies += !a->is_pseudo() && !b->is_pseudo();
     }
   });
@@ -88,111 +52,13 @@ bool registers_fit(Selection& s) {
 
 }  // namespace
 
-class PatternTable::Parser {
- public:
-  Parser(std::string_view text, std::vector<Node>& nodes) : rest_(text), nodes_(nodes) {}
-
-  // rtl: effect [';' effect]
-  std::uint16_t rtl() {
-    std::uint16_t root = effect();
-    if (eat(";")) root = pair(Op::Parallel, root, effect());
-    if (!rest_.empty()) fail();
-    return root;
-  }
-
- private:
-  // effect: expression ['=' expression]
-  std::uint16_t effect() {
-    const std::uint16_t left = expression();
-    return eat("=") ? pair(Op::Set, left, expression()) : left;
-  }
-
-  // expression: term [infix term]
-  std::uint16_t expression() {
-    const std::uint16_t left = term();
-    for (const Spelling& infix : kInfix) {
-      if (eat(infix.text)) return pair(infix.op, left, term());
-    }
-    return left;
-  }
-
-  // term: '(' expression ')' | number | hole ['[' expression ']'] | ['@'] name '(' operands ')'
-  std::uint16_t term() {
-    if (eat("(")) return closed_by(")");
-    if (eat("@")) return call({.op = Op::Builtin, .name = word()});
-    if (rest_.empty()) fail();
-    if (!std::isalpha(rest_[0])) return number();
-    const std::string_view name = word();
-    const auto* named = std::ranges::find(kNames, name, &Spelling::text);
-    if (named != std::end(kNames)) return call({.op = named->op, .mode = named->mode});
-    if (name.size() != 2 || name[1] < '0' || name[1] > '7') fail();
-    Node hole{.kind = Node::Hole, .operand_class = name[0], .value = name[1] - '0'};
-    if (eat("[")) hole.operands[hole.arity++] = closed_by("]");
-    return add(hole);
-  }
-
-  std::uint16_t number() {
-    Node node{.kind = Node::Number, .op = Op::Const};
-    const int base = eat("0x") ? 16 : 10;
-    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), node.value, base);
-    if (error != std::errc()) fail();
-    rest_.remove_prefix(end - rest_.begin());
-    return add(node);
-  }
-
-  std::uint16_t call(Node node) {
-    if (!eat("(")) fail();
-    while (!eat(")")) {
-      if (node.arity == node.operands.size()) fail();
-      node.operands[node.arity++] = expression();
-      eat(",");
-    }
-    return add(node);
-  }
-
-  std::uint16_t closed_by(std::string_view bracket) {
-    const std::uint16_t inner = expression();
-    if (!eat(bracket)) fail();
-    return inner;
-  }
-
-  std::string_view word() {
-    const auto* end =
-        std::ranges::find_if(rest_, [](char c) { return !std::isalnum(c) && c != '_'; });
-    const std::string_view found(rest_.begin(), end);
-    rest_.remove_prefix(found.size());
-    return found;
-  }
-
-  bool eat(std::string_view token) {
-    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-
-  std::uint16_t pair(Op op, std::uint16_t a, std::uint16_t b) {
-    return add({.op = op, .arity = 2, .operands = {a, b}});
-  }
-  std::uint16_t add(const Node& node) {
-    nodes_.push_back(node);
-    return static_cast<std::uint16_t>(nodes_.size() - 1);
-  }
-  [[noreturn]] void fail() const {
-    throw InternalError("bad instruction pattern at '" + std::string(rest_) + "'");
-  }
-
-  std::string_view rest_;
-  std::vector<Node>& nodes_;
-};
-
 PatternTable::PatternTable(std::vector<Rule> rules, const OperandSyntax& syntax)
     : rules_(std::move(rules)), syntax_(syntax), buckets_(2 * kOperators) {
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     const std::string_view text = rules_[i].text;
     const auto instructions = text.empty() ? 0 : std::ranges::count(text, ';') + 1;
     const std::size_t first = nodes_.size();
-    const std::uint16_t root = Parser(rules_[i].pattern, nodes_).rtl();
+    const std::uint16_t root = parse(rules_[i].pattern);
     for (Node& node : std::span(nodes_).subspan(first)) {
       node.roots =
           node.kind == Node::Hole ? syntax.roots(node.operand_class) : operator_set(node.op);
@@ -296,9 +162,9 @@ std::string PatternTable::text(const Selection& selection) const {
 
 void PatternTable::constraints(const Selection& selection, std::vector<Constraint>& out) {
   const auto keep_apart = [&](Expr reg, Expr operand) {
-    std::vector<Expr> others;
-    list_registers(operand, others);
-    for (const Expr other : others) out.push_back({Constraint::Apart, reg, other});
+    for_each_with(operand, kHasReg, [&](Expr e) {
+      if (e->is_reg()) out.push_back({Constraint::Apart, reg, e});
+    });
   };
   for_each_relation(selection, [&](const Expr& a, char relation, const Expr& b) {
     if (relation == '!') return keep_apart(a, b);

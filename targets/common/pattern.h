@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "rtl/make.h"
 #include "rtl/target.h"
 
 namespace rtlcc::targets {
@@ -93,6 +94,7 @@ class PatternTable {
     std::array<OperatorSet, 3> outline = {kAnyOperator, kAnyOperator, kAnyOperator};
   };
 
+  std::uint16_t parse(std::string_view pattern);  // Adds its nodes, and gives the root.
   void add(Entry entry);
   bool matches(const Node& node, rtl::Expr e, Captures& captures) const;
   bool operands_match(const Node& node, rtl::Expr e, Captures& captures) const;
@@ -102,6 +104,22 @@ class PatternTable {
   std::vector<Node> nodes_;
   std::vector<std::vector<Entry>> buckets_;  // The rules worth trying, by bucket_of(rtl).
 };
+
+// For operand classes and guards.
+inline bool within(rtl::Expr e, std::int64_t low, std::int64_t high) {
+  return e->is_const() && e->value >= low && e->value <= high;
+}
+
+// Whether `e` is a Slot or a Symbol, perhaps plus a constant.
+inline bool is_based_on(rtl::Op op, rtl::Expr e) {
+  const rtl::Expr base = rtl::split_offset(e).base;
+  return base && base->op == op;
+}
+
+template <rtl::Relocation kind>
+bool relocated(const Captures& c) {
+  return c[1]->relocation() == kind;
+}
 
 // Whether two expressions differ at most in what they promise about overflow.
 bool same_value(rtl::Expr a, rtl::Expr b);

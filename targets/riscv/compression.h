@@ -1,3 +1,4 @@
+// RISC-V's 16-bit encodings.
 #pragma once
 
 #include <string_view>

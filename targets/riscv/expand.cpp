@@ -2,6 +2,7 @@
 // 64-bit ones.
 #include "targets/riscv/expand.h"
 
+#include "targets/common/expansions.h"
 #include "targets/riscv/registers.h"
 
 namespace rtlcc::targets::riscv {

@@ -1,3 +1,4 @@
+// Effects that no RISC-V instruction has.
 #pragma once
 
 #include "rtl/expansion.h"

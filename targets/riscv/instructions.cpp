@@ -15,10 +15,6 @@ bool count_fits(const Captures& c) { return c[2]->value < bits_of(c[1]->mode); }
 bool count_below_32(const Captures& c) { return c[2]->value < 32; }
 bool count_from_32(const Captures& c) { return c[2]->value >= 32; }
 bool masks_count(const Captures& c) { return c[3]->value == bits_of(c[0]->mode) - 1; }
-template <Relocation kind>
-bool relocated(const Captures& c) {
-  return c[1]->relocation() == kind;
-}
 
 // clang-format off
 constexpr Rule kMoves[] = {

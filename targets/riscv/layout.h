@@ -20,8 +20,8 @@ class Layout {
 
  private:
   void compute_offsets();
-  std::int64_t distance(
-      rtl::Label block) const;  // From its last machine instruction to its target.
+  // From its last machine instruction to its target.
+  std::int64_t distance(rtl::Label block) const;
   bool widen(rtl::Label block);
 
   const rtl::Function& fn_;

@@ -1,6 +1,6 @@
 // Classes
 //   w I32 register     x I64 register     r either     f float register    p sp
-//   W, X, R the same as sources, which may also be zero, and for X an extended I32
+//   X, R the same as sources, which may also be zero, and for X an extended I32
 //   L the low word of any register, or zero            u the low part of one, or zero, to store
 //   I 12 bits     J ...less one                        U what lui loads     K 32 bits
 //   Q any constant     Z floating zero     k shift count     m mask of more than 11 low bits
@@ -15,7 +15,7 @@
 
 #include <fmt/core.h>
 
-#include "targets/common/assembly.h"
+#include "targets/common/symbols.h"
 #include "targets/riscv/registers.h"
 
 namespace rtlcc::targets::riscv {
@@ -24,9 +24,6 @@ using namespace rtl;
 
 namespace {
 
-bool within(Expr e, std::int64_t low, std::int64_t high) {
-  return e->is_const() && e->value >= low && e->value <= high;
-}
 bool is_integer_register(Expr e) {
   return e->is_reg() && is_integer(e->mode) && (e->value < kF0 || e->is_pseudo());
 }
@@ -35,10 +32,6 @@ bool is_source(Expr e) {
 }
 bool is_low_part(Expr e) { return is_source(e->op == Op::Trunc ? e->left() : e); }
 
-bool is_based_on(Op op, Expr e) {
-  const Expr base = split_offset(e).base;
-  return base && base->op == op;
-}
 bool is_symbolic(Expr e, Relocation relocation) {
   return is_based_on(Op::Symbol, e) && split_offset(e).base->relocation() == relocation &&
          std::abs(split_offset(e).offset) < 1 << 24;
@@ -97,7 +90,7 @@ bool Operands::accepts(char operand_class, Expr e) const {
     case 'p': return e->is_reg() && e->value == kSp;
     case 'f': return e->is_reg() && is_float(e->mode) && e->value >= kF0;
     case 'R': return is_source(e);
-    case 'W': return e->mode == Mode::I32 && is_source(e);
+
     case 'X': return e->mode == Mode::I64 && is_source(e);
     case 'L': return e->mode == Mode::I32 && is_low_part(e);
     case 'u': return is_low_part(e) || (e->op == Op::FConst && e->value == 0);
@@ -128,7 +121,7 @@ OperatorSet Operands::roots(char operand_class) const {
     return classes.find(operand_class) != std::string_view::npos;
   };
   if (among("rwxpf")) return operator_set(Op::Reg);
-  if (among("RWXLu")) return operator_set(Op::Reg, Op::Const, Op::FConst, Op::SExt, Op::Trunc);
+  if (among("RXLu")) return operator_set(Op::Reg, Op::Const, Op::FConst, Op::SExt, Op::Trunc);
   if (among("IJKUQZkm")) return operator_set(Op::Const, Op::FConst);
   if (among("PCGyS")) return operator_set(Op::Symbol, Op::Slot, Op::Add);
   return among("M") ? operator_set(Op::Mem, Op::SExt, Op::ZExt) : kAnyOperator;

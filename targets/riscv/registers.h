@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "rtl/make.h"
-#include "targets/common/effects.h"
+#include "targets/common/machine.h"
 
 namespace rtlcc::targets::riscv {
 

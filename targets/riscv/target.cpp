@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "targets/common/effects.h"
+#include "targets/common/inline_asm.h"
 #include "targets/riscv/atomics.h"
 #include "targets/riscv/convention.h"
 #include "targets/riscv/expand.h"

@@ -1,3 +1,4 @@
+// The RISC-V target.
 #pragma once
 
 #include <memory>

@@ -6,6 +6,10 @@
 
 #include "rtl/error.h"
 #include "rtl/text.h"
+#include "targets/common/body_writer.h"
+#include "targets/common/effects.h"
+#include "targets/common/inline_asm.h"
+#include "targets/common/symbols.h"
 #include "targets/riscv/layout.h"
 #include "targets/riscv/registers.h"
 

@@ -1,3 +1,4 @@
+// Assembly text for RISC-V.
 #pragma once
 
 #include "targets/common/assembly.h"

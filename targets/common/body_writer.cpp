@@ -1,0 +1,95 @@
+// See targets/common/body_writer.h.
+#include "targets/common/body_writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rtl/error.h"
+#include "targets/common/pattern.h"
+#include "targets/common/symbols.h"
+
+namespace rtlcc::targets {
+
+using namespace rtl;
+
+namespace {
+
+std::pair<std::uint32_t, std::uint32_t> place(const Counter& c) { return {c.block, c.position}; }
+
+}  // namespace
+
+CounterMap::CounterMap(const Instrumentation& instrumentation)
+    : symbol_(instrumentation.symbol),
+      counters_(instrumentation.counters.begin(), instrumentation.counters.end()) {
+  std::ranges::stable_sort(counters_, {}, place);
+}
+
+std::span<const Counter> CounterMap::before(const Function& fn, Label block,
+                                            std::uint32_t at) const {
+  if (counters_.empty() || (at == fn.block(block).stop && !fn.falls_through(block))) return {};
+  const auto wanted = place({block, at - fn.block(block).first});
+  return {std::ranges::lower_bound(counters_, wanted, {}, place),
+          std::ranges::upper_bound(counters_, wanted, {}, place)};
+}
+
+BodyWriter::BodyWriter(const Function& fn, const CounterMap& counters, std::string& out)
+    : fn_(fn), counters_(counters), out_(out), label_suffix_(label_suffix(fn)) {}
+
+std::string BodyWriter::label(char kind, std::size_t number) const {
+  return std::string(".L") + kind + std::to_string(number) + label_suffix_;
+}
+
+void BodyWriter::line(std::string_view text) {
+  out_ += '\t';
+  out_ += text;
+  out_ += '\n';
+}
+
+void BodyWriter::lines(std::string_view text) {
+  for_each_piece(text, '\n', [&](std::string_view piece) { line(piece); });
+}
+
+void BodyWriter::define(const std::string& name) { out_ += name + ":\n"; }
+
+std::uint32_t BodyWriter::asm_serial(InsnId id) const {
+  return static_cast<std::uint32_t>(symbol(Mode::I32, fn_.name())->hash >> 34) + id;
+}
+
+void BodyWriter::write_origin(Origin origin) {
+  if (origin.line == 0 || (origin.line == origin_.line && origin.file == origin_.file)) return;
+  origin_ = origin;
+  out_ += fmt::format("\t.loc {} {}\n", origin.file + 1, origin.line);
+}
+
+void BodyWriter::write(bool debug, CallFrames::Numbering numbering) {
+  std::optional<CallFrames> frames;
+  if (debug) frames.emplace(fn_, numbering);
+  std::vector<bool> targeted(fn_.block_count());
+  for (const Label block : fn_.labels()) {
+    for (const Label target : fn_.targets(block)) targeted[target] = true;
+  }
+  for (const Label block : fn_.labels()) {
+    const auto count_before = [&](std::uint32_t at) {
+      for (const Counter& c : counters_.before(fn_, block, at)) {
+        write_counter(symbol_text(counters_.symbol()), 8 * c.index);
+      }
+    };
+    if (const Expr address = fn_.block(block).address) define(symbol_text(address->name()));
+    if (targeted[block]) define(label(block));
+    if (frames) frames->enter(block, out_);
+    for (const InsnId id : fn_.block(block).insns()) {
+      if (fn_.rtl(id)->has(kHasPseudo)) {
+        throw InputError("code for more registers than the machine has cannot be emitted (-fregs)");
+      }
+      count_before(id);
+      if (debug) write_origin(fn_.insn(id).origin);
+      write_insn(block, id);
+      if (frames) frames->pass(fn_.rtl(id), out_);
+    }
+    count_before(fn_.block(block).stop);
+    end_block(block);
+  }
+}
+
+}  // namespace rtlcc::targets

@@ -1,0 +1,26 @@
+// See targets/common/machine.h.
+#include "targets/common/machine.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rtl/error.h"
+
+namespace rtlcc::targets {
+
+using namespace rtl;
+
+void set_register_count(Machine& machine, std::optional<int> count, int fewest) {
+  constexpr int kMost = 1024;
+  if (!count) return;
+  if (*count < fewest || *count > kMost) {
+    throw InputError(fmt::format("-fregs={} is out of range: {} takes {} to {} registers", *count,
+                                 machine.name, fewest, kMost));
+  }
+  const int real = static_cast<int>(machine.integer_units.size());
+  machine.extra_integers = std::max(*count - real, 0);
+  machine.integer_units.resize(std::min(*count, real));
+}
+
+}  // namespace rtlcc::targets

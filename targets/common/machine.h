@@ -1,0 +1,15 @@
+// Describing a machine's registers.
+#pragma once
+
+#include "rtl/target.h"
+
+namespace rtlcc::targets {
+
+constexpr rtl::UnitMask unit_range(int first, int last) {
+  return (~rtl::UnitMask{0} >> (63 - last)) & (~rtl::UnitMask{0} << first);
+}
+
+// Gives a machine `count` allocatable integer registers, for -fregs=N. It keeps at least `fewest`.
+void set_register_count(rtl::Machine& machine, std::optional<int> count, int fewest);
+
+}  // namespace rtlcc::targets
