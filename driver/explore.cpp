@@ -10,6 +10,7 @@
 
 #include "driver/scheduling.h"
 #include "driver/search_json.h"
+#include "search/graph_export.h"
 
 namespace rtlcc::driver {
 namespace {

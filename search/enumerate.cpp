@@ -15,7 +15,6 @@
 #include <deque>
 #include <fstream>
 
-#include "rtl/verify.h"
 #include "search/threads.h"
 #include "sim/control_flow.h"
 
@@ -174,9 +173,7 @@ class Enumerator {
       child.state = known->second;
       return child;
     }
-    if (problem_.verify) {
-      if (const auto fault = rtl::find_fault(instance)) throw InternalError(*fault);
-    }
+    problem_.check(instance);
     child.body = std::make_unique<rtl::Function>(std::move(instance));
     child.body->forget_dataflow();
     child.control_flow = sim::ControlFlow(*child.body).key();

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <ctime>
 
+#include "search/appraiser.h"
 #include "search/packing.h"
 #include "search/recipe_text.h"
 #include "sim/files.h"
@@ -14,8 +15,6 @@
 namespace rtlcc::search {
 namespace {
 
-constexpr std::string_view kMetrics[] = {"instructions", "cycles", "size"};
-constexpr std::string_view kCostings[] = {"all", "leaves", "none"};
 constexpr std::size_t kTimedInstances = 4;
 
 double wall_seconds() {
@@ -27,103 +26,6 @@ double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC
 bool needs_runs(const ExploreSettings& settings) {
   return settings.costing != Costing::None && settings.metric != sim::Metric::Bytes;
 }
-
-opt::Recipe batch_recipe(opt::Recipe recipe) {
-  recipe.sequence = opt::recipe_for(opt::Level::O1).sequence;
-  return recipe;
-}
-
-// The program under the batch compiler, into which instances are put to be counted.
-struct Host {
-  Host(const Project& project, const opt::Recipe& recipe)
-      : roots(project.prepare(everywhere(recipe))),
-        program(project.build(everywhere(batch_recipe(recipe)))),
-        testbed(make_testbed(project)) {
-    check_starting_point([&] { profile = testbed.run(program->build(sim::Probes::CountAll)); });
-  }
-
-  std::vector<rtl::Module> roots;
-  std::unique_ptr<sim::Program> program;
-  sim::Testbed testbed;
-  sim::Profile profile;
-};
-
-// Costs the instances of one function.
-class Appraiser {
- public:
-  Appraiser(const ExploreSettings& settings, const Host* host, const FunctionSpace& space)
-      : settings_(settings), host_(host) {
-    if (!host) return;
-    id_ = find_function(host->roots, space.file, space.name).value();
-    if (host->profile.at(id_).blocks[0].entered == 0) return;
-    estimator_.emplace(*host->program, id_, host->testbed, space.counts);
-    estimator_->learn(host->program->definition(id_).body, host->profile.at(id_));
-  }
-
-  Cost estimate(const rtl::Function& instance, const Provenance& sequence) {
-    if (host_ && !estimator_) return 0;
-    const rtl::Function code = finish(instance);
-    if (!host_) return cost(code, {});
-    if (&code.target() == &real_root().target()) return cost(code, estimator_->estimate(code));
-    std::optional<sim::FunctionProfile> profile = estimator_->look_up(code);
-    if (!profile) {
-      estimator_->estimate(finish(real_instance(sequence())));
-      profile = estimator_->look_up(code);
-    }
-    return profile ? cost(code, *profile) : kNoCost;
-  }
-
-  bool can_run(const rtl::Function& root) const {
-    return estimator_ && &root.target() == &real_root().target();
-  }
-
-  // Compiles as an ordinary build does, and runs.
-  Cost measure(const std::string& sequence) const {
-    const rtl::Function code = ordinary_code(sequence);
-    return cost(code, estimator_->measure(code));
-  }
-
-  Race time(std::span<const std::string> sequences) const {
-    std::vector<sim::Executable> builds;
-    for (const std::string& sequence : sequences) {
-      const sim::Replacement replacement{id_, ordinary_code(sequence)};
-      builds.push_back(host_->program->build(sim::Probes::Clock, {&replacement, 1}));
-    }
-    return race(host_->testbed, builds, settings_.timed_rounds);
-  }
-
-  sim::StoredCounts counts() const {
-    return estimator_ ? estimator_->stored() : sim::StoredCounts();
-  }
-
- private:
-  const rtl::Function& real_root() const {
-    return host_->roots[id_.module].functions[id_.function].body;
-  }
-
-  rtl::Function real_instance(const std::string& sequence) const {
-    return Problem{real_root(), settings_.recipe.options}.replay(sequence);
-  }
-
-  rtl::Function ordinary_code(const std::string& sequence) const {
-    rtl::Function code = real_instance(sequence);
-    opt::finish(code, settings_.recipe.options);
-    return code;
-  }
-
-  rtl::Function finish(const rtl::Function& instance) const {
-    return finished(instance, settings_.recipe.options, settings_.metric);
-  }
-
-  Cost cost(const rtl::Function& code, const sim::FunctionProfile& profile) const {
-    return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
-  }
-
-  const ExploreSettings& settings_;
-  const Host* host_;  // Null if nothing is run.
-  sim::FunctionId id_;
-  std::optional<sim::Estimator> estimator_;  // None if the function never runs.
-};
 
 // The first instance of each of the lowest costs.
 std::vector<State> cheapest_states(const Graph& graph, std::size_t count) {
@@ -175,10 +77,10 @@ SpaceFile open_file(const std::string& path, const Setup& setup) {
 }
 
 // A function's task enumerates its space. The job's own process then checks the best instance.
-class Session {
+class Explorer {
  public:
-  Session(const Project& project, const Project& runnable, const ExploreSettings& settings,
-          Scheduler& scheduler, const Voice& voice)
+  Explorer(const Project& project, const Project& runnable, const ExploreSettings& settings,
+           Scheduler& scheduler, const Voice& voice)
       : project_(project),
         settings_(settings),
         scheduler_(scheduler),
@@ -207,9 +109,7 @@ class Session {
   }
 
  private:
-  const rtl::Function& root_of(sim::FunctionId id) const {
-    return roots_[id.module].functions[id.function].body;
-  }
+  const rtl::Function& root_of(sim::FunctionId id) const { return body_of(roots_, id); }
 
   Setup full_setup() const {
     Setup setup = setup_of(settings_, *roots_.front().target);
@@ -232,8 +132,7 @@ class Session {
       }
     }
     const sim::FunctionId lowered = find_function(project_.modules(), file, name).value();
-    return {file, name,
-            source_hash(project_.modules()[lowered.module].functions[lowered.function].body)};
+    return {file, name, source_hash(body_of(project_.modules(), lowered))};
   }
 
   Problem problem_of(sim::FunctionId id, Appraiser& appraiser) const {
@@ -383,44 +282,10 @@ Exploration summarize(FunctionSpace space) {
   return found;
 }
 
-Setup setup_of(const ExploreSettings& settings, const rtl::Target& target) {
-  const rtl::Machine& machine = target.machine();
-  Setup setup = {
-      {"target", std::string(machine.name)},
-      {"registers", std::to_string(machine.integer_units.size() + machine.extra_integers)},
-      {"phases", settings.letters},
-      {"identity", settings.identity == Identity::Exact ? "exact" : "equivalent"},
-      {"cost", std::string(kCostings[static_cast<std::size_t>(settings.costing)])},
-      {"objective", std::string(kMetrics[static_cast<std::size_t>(settings.metric)])},
-  };
-  add_recipe(setup, settings.recipe);
-  return setup;
-}
-
-sim::Metric metric_of(const SpaceFile& file) {
-  const auto* found = std::ranges::find(kMetrics, file.setting("objective"));
-  if (found == std::end(kMetrics)) throw InputError(file.path() + " has an unknown objective");
-  return static_cast<sim::Metric>(found - kMetrics);
-}
-
-void require_fresh(const SpaceFile& file, const FunctionSpace& space, const rtl::Function& root) {
-  const Identity identity =
-      file.setting("identity") == "exact" ? Identity::Exact : Identity::Equivalent;
-  const Graph& graph = space.enumeration.graph;
-  const Problem problem{root, file.recipe().options, graph.letters, identity};
-  if (problem.hash(root) != graph.nodes[kRoot].hash) {
-    throw InputError(fmt::format("{} is stale: {} has changed", file.path(), space.name));
-  }
-  if (!replays(problem, graph)) {
-    throw InputError(fmt::format("{} is stale: this rtlcc's phases give other instances of {}",
-                                 file.path(), space.name));
-  }
-}
-
 void explore(const Project& project, const Project& runnable, const ExploreSettings& settings,
              Scheduler& scheduler, const Voice& voice,
              const std::function<void(Exploration)>& report) {
-  Session(project, runnable, settings, scheduler, voice).run(report);
+  Explorer(project, runnable, settings, scheduler, voice).run(report);
 }
 
 }  // namespace rtlcc::search

@@ -43,6 +43,14 @@ struct Graph {
   // Where a phase leads from an expanded node: to the node itself if the phase is dormant.
   State successor(State state, std::size_t phase) const;
 
+  // Calls `visit(phase, successor)` for each phase that is active on a node.
+  template <class Visit>
+  void for_each_edge(State from, const Visit& visit) const {
+    for (std::size_t phase = 0; phase < letters.size(); ++phase) {
+      if (nodes[from].active >> phase & 1) visit(phase, successor(from, phase));
+    }
+  }
+
   // The nodes after the root on the way that found a node, and that way's letters. No sequence to
   // the node is shorter.
   std::vector<State> way_to(State state) const;

@@ -1,13 +1,12 @@
 // The memoized compiler as a space.
 #include "search/live_space.h"
 
-#include "rtl/verify.h"
-
 namespace rtlcc::search {
 
 LiveSpace::LiveSpace(Problem problem, std::size_t body_budget)
-    : problem_(std::move(problem)), body_budget_(body_budget) {
-  for (const char letter : problem_.letters) phases_.emplace_back(1, letter);
+    : problem_(std::move(problem)),
+      phases_(phase_names(problem_.letters)),
+      body_budget_(body_budget) {
   tree_.letters = problem_.letters;
   add(problem_.hash(problem_.root), State(), 0);
 }
@@ -55,9 +54,7 @@ State LiveSpace::attempt(State state, PhaseIndex phase) {
   ++attempts_;
   rtl::Function child;
   if (!trying_->attempt(opt::phase_of(problem_.letters[phase]), child)) return state;
-  if (problem_.verify) {
-    if (const auto fault = rtl::find_fault(child)) throw InternalError(*fault);
-  }
+  problem_.check(child);
   const std::size_t known = tree_.nodes.size();
   const State next = add(problem_.hash(child), state, phase);
   if (next == known) {

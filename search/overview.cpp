@@ -44,8 +44,7 @@ std::set<State> states_to_sketch(const Graph& graph, std::span<const State> best
   }
   for (const State state : best_way) {
     states.insert(state);
-    for (std::size_t phase = 0; phase < graph.letters.size(); ++phase)
-      states.insert(graph.successor(state, phase));
+    graph.for_each_edge(state, [&](std::size_t, State to) { states.insert(to); });
   }
   return states;
 }
@@ -55,11 +54,10 @@ std::vector<SketchedInstance> sketch_of(const Graph& graph, const std::set<State
   for (const State state : states) {
     const Node& node = graph.nodes[state];
     sketch.push_back({state, node.depth, node.cost, graph.is_leaf(state)});
-    for (std::size_t phase = 0; phase < graph.letters.size(); ++phase) {
-      const State to = graph.successor(state, phase);
+    graph.for_each_edge(state, [&](std::size_t phase, State to) {
       if (to != state && states.contains(to))
         sketch.back().successors.emplace_back(graph.letters[phase], to);
-    }
+    });
   }
   return sketch;
 }

@@ -6,6 +6,7 @@
 
 #include "opt/pipeline.h"
 #include "rtl/identity.h"
+#include "rtl/verify.h"
 #include "search/cost.h"
 
 namespace rtlcc::search {
@@ -28,6 +29,11 @@ struct Problem {
 
   rtl::Hash hash(const rtl::Function& instance) const {
     return identity == Identity::Exact ? rtl::exact_hash(instance) : rtl::equivalent_hash(instance);
+  }
+
+  void check(const rtl::Function& instance) const {
+    if (const auto fault = verify ? rtl::find_fault(instance) : std::nullopt)
+      throw InternalError(*fault);
   }
 
   rtl::Function replay(std::string_view sequence) const {

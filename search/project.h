@@ -27,6 +27,10 @@ class Project {
 std::optional<sim::FunctionId> find_function(std::span<const rtl::Module> modules,
                                              std::string_view file, std::string_view name);
 
+inline const rtl::Function& body_of(std::span<const rtl::Module> modules, sim::FunctionId id) {
+  return modules[id.module].functions[id.function].body;
+}
+
 // The functions with these names, or all if there are none. InputError if one is not there.
 std::vector<sim::FunctionId> select_functions(std::span<const rtl::Module> modules,
                                               std::span<const std::string> names);

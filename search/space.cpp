@@ -29,6 +29,12 @@ std::string_view follow_group(Space& space, std::string_view text, Path& path) {
 
 }  // namespace
 
+std::vector<std::string> phase_names(std::string_view letters) {
+  std::vector<std::string> names;
+  for (const char letter : letters) names.emplace_back(1, letter);
+  return names;
+}
+
 bool extend(Space& space, Path& path, PhaseIndex phase) {
   if (!path.end.valid()) return false;
   const State next = space.apply(path.end, phase);

@@ -34,6 +34,8 @@ class Space {
   virtual std::uint64_t attempts() const = 0;
 };
 
+std::vector<std::string> phase_names(std::string_view letters);
+
 // A way from the root. It holds active phases only.
 struct Path {
   Sequence phases;

@@ -1,8 +1,6 @@
 // What a graph of instances says about its function and about the phases.
 #pragma once
 
-#include <iosfwd>
-
 #include "search/graph.h"
 
 namespace rtlcc::search {
@@ -25,15 +23,5 @@ struct Statistics {
 };
 
 Statistics statistics_of(const Graph& graph);
-
-void write_graphviz(std::ostream& out, std::string_view function, const Graph& graph);
-
-// Quoted, and safe from a spreadsheet that would take it for a formula.
-std::string csv_string(std::string_view text);
-
-// One row for each instance.
-void write_csv_header(std::ostream& out);
-void write_csv(std::ostream& out, std::string_view file, std::string_view function,
-               const Graph& graph);
 
 }  // namespace rtlcc::search

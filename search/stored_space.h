@@ -9,9 +9,8 @@ namespace rtlcc::search {
 // A phase fails on an instance that the enumeration did not expand.
 class StoredSpace final : public Space {
  public:
-  explicit StoredSpace(const Graph& graph) : graph_(graph), tried_(graph.nodes.size()) {
-    for (const char letter : graph.letters) phases_.emplace_back(1, letter);
-  }
+  explicit StoredSpace(const Graph& graph)
+      : graph_(graph), phases_(phase_names(graph.letters)), tried_(graph.nodes.size()) {}
 
   const std::vector<std::string>& phases() const override { return phases_; }
 

@@ -1,11 +1,10 @@
-// The budget and the random choices of a search, and the list of strategies.
+// The budget of a search, and the list of strategies.
 #include "search/strategy.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "rtl/error.h"
 
@@ -58,20 +57,6 @@ Cost Search::evaluate(const Path& path) {
   history_.push_back({path, cost});
   if (cost < history_[best_].cost) best_ = history_.size() - 1;
   return cost;
-}
-
-Sequence Search::random_sequence(std::size_t length) {
-  Sequence sequence(length);
-  for (PhaseIndex& phase : sequence) phase = random_phase();
-  return sequence;
-}
-
-// std::shuffle would give other orders with another standard library.
-Sequence Search::random_order() {
-  Sequence order(phase_count());
-  std::iota(order.begin(), order.end(), PhaseIndex{0});
-  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[below(i)]);
-  return order;
 }
 
 Path Search::random_leaf(Path from) {

@@ -4,10 +4,10 @@
 #pragma once
 
 #include <optional>
-#include <random>
 #include <span>
 #include <unordered_set>
 
+#include "search/dice.h"
 #include "search/space.h"
 
 namespace rtlcc::search {
@@ -39,12 +39,12 @@ enum class Ending : std::uint8_t {
 std::string_view name_of(Ending ending);
 
 // One search of one space. An evaluation is the costing of an instance that was not costed before.
-class Search {
+class Search : public PhaseDice {
  public:
-  Search(Space& space, std::uint64_t seed) : space_(space), random_(seed) {}
+  Search(Space& space, std::uint64_t seed)
+      : PhaseDice(space.phases().size(), seed), space_(space) {}
 
   Space& space() { return space_; }
-  std::size_t phase_count() const { return space_.phases().size(); }
 
   // Past the budget these do not return: they end the strategy, which need not keep count.
   Cost evaluate(const Path& path);
@@ -58,13 +58,6 @@ class Search {
   // Good ways to start from, for a strategy that wants them.
   std::vector<Path> known_paths;
 
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-  bool chance(double probability) {
-    return static_cast<double>(random_() >> 11) < probability * 0x1p53;
-  }
-  PhaseIndex random_phase() { return static_cast<PhaseIndex>(below(phase_count())); }
-  Sequence random_sequence(std::size_t length);
-  Sequence random_order();           // Of all phases, each once.
   Path random_leaf(Path from = {});  // Goes on by random active phases until there are none.
 
   // Lets a strategy work until this search has made `budget` evaluations in all.
@@ -72,7 +65,7 @@ class Search {
 
  private:
   Space& space_;
-  std::mt19937_64 random_;
+
   std::size_t budget_ = 0;
   std::unordered_set<std::uint32_t> evaluated_;
   std::vector<Evaluation> history_;

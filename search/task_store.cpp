@@ -62,7 +62,7 @@ KeptBatch TaskStore::open(std::string_view key) {
           directory_));
     }
   }
-  make_directory(batch.directory());
+  sim::make_directory(batch.directory());
   return batch;
 }
 
@@ -79,29 +79,12 @@ void TaskStore::prune() const {
 
 std::vector<std::string> TaskStore::batches() const {
   std::vector<std::string> paths;
-  for (const std::string& name : names_in(directory_)) {
+  for (const std::string& name : sim::names_in(directory_)) {
     if (name.starts_with("batch-") && name.size() == batch_name("").size()) {
       paths.push_back(directory_ + '/' + name);
     }
   }
   return paths;
-}
-
-void make_directory(const std::string& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error)
-    throw InputError(fmt::format("cannot make the directory {}: {}", path, error.message()));
-}
-
-std::vector<std::string> names_in(const std::string& directory) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator at(directory, error), end; !error && at != end; at.increment(error)) {
-    names.push_back(at->path().filename());
-  }
-  std::ranges::sort(names);
-  return names;
 }
 
 }  // namespace rtlcc::search

@@ -48,7 +48,4 @@ class TaskStore {
   bool must_match_ = false;
 };
 
-void make_directory(const std::string& path);  // With its parents. InputError, naming the cause.
-std::vector<std::string> names_in(const std::string& directory);  // Sorted; none if it is absent.
-
 }  // namespace rtlcc::search

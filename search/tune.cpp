@@ -41,7 +41,7 @@ TunedFunction search_function(TunedFunction function, std::span<const rtl::Modul
                               const Voice& voice) {
   const Trial& base = tuner.base();
   const sim::FunctionId id = find_function(roots, function.file, function.name).value();
-  const rtl::Function& root = roots[id.module].functions[id.function].body;
+  const rtl::Function& root = body_of(roots, id);
   Judge judge(tuner, id, settings);
   std::size_t evaluations = 0;
   std::vector<Problem> variants;

@@ -21,7 +21,7 @@ std::string locate(const SpaceFile& file, const FunctionSpace& space,
   }
   if (!id)
     throw InputError(fmt::format("{} is stale: the program has no {}", file.path(), space.name));
-  require_fresh(file, space, rtl::Function(roots[id->module].functions[id->function].body));
+  require_fresh(file, space, rtl::Function(body_of(roots, *id)));
   return file_of(roots[id->module]);
 }
 

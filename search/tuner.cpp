@@ -164,7 +164,7 @@ std::optional<Trial> Tuner::try_if_right(const Plan& plan) const {
 
 const rtl::Function& Tuner::lowered(const std::string& file, std::string_view name) const {
   const sim::FunctionId id = find_function(project_.modules(), file, name).value();
-  return project_.modules()[id.module].functions[id.function].body;
+  return body_of(project_.modules(), id);
 }
 
 bool Tuner::makes_calls(const TunedFunction& function) const {

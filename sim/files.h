@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rtlcc::sim {
 
@@ -19,6 +20,9 @@ void check_writable(const std::string& path);
 
 bool is_regular_file(const std::string& path);
 bool is_same_file(const std::string& a, const std::string& b);  // False unless both exist.
+
+void make_directory(const std::string& path);                     // With its parents.
+std::vector<std::string> names_in(const std::string& directory);  // Sorted; none if it is absent.
 
 std::string temporary_directory();  // $TMPDIR, or /tmp.
 

@@ -14,6 +14,7 @@
 #include "search/cluster/cluster.h"
 #include "search/cluster/round.h"
 #include "search/cluster/slurm.h"
+#include "sim/files.h"
 #include "sim/process.h"
 
 namespace rtlcc::search::cluster {
@@ -81,7 +82,7 @@ class Head final : public Scheduler {
     std::optional<QueueState> queue = QueueState{.waiting = workers, .reason = "None"};
     while (true) {
       // A listing is one request to a file server, and refreshes what the client has cached.
-      for (const std::string& name : names_in(kept.directory()))
+      for (const std::string& name : sim::names_in(kept.directory()))
         awaited.erase(kept.directory() + '/' + name);
       round.raise_failure();
       if (awaited.empty() || (queue && queue->running + queue->waiting == 0)) return;

@@ -85,7 +85,7 @@ void Round::raise_failure() const {
 
 std::string Round::last_words() const {
   constexpr std::size_t kLongest = 1000;
-  for (const std::string& name : names_in(directory_)) {
+  for (const std::string& name : sim::names_in(directory_)) {
     if (!name.ends_with(".log")) continue;
     std::string text = sim::read_file(directory_ + '/' + name);
     text.erase(text.find_last_not_of('\n') + 1);

@@ -2,9 +2,9 @@
 #include "search/grid/config.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "rtl/error.h"
+#include "search/toml_reader.h"
 
 namespace rtlcc::search::grid {
 namespace {
@@ -29,13 +29,7 @@ std::vector<std::string> words_for(const toml::node& value) {
 }  // namespace
 
 std::vector<Setting> parse_config(std::string_view text, std::string_view path) {
-  toml::table table;
-  try {
-    table = toml::parse(text, path);
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
+  const toml::table table = parse_toml(text, path);
   std::vector<Setting> settings;
   for (const auto& [key, value] : table) {
     const std::string place = fmt::format("{}:{}", path, value.source().begin.line);

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
-#include <random>
 #include <set>
 #include <utility>
+#include "search/dice.h"
 
 namespace rtlcc::search::grid {
 namespace {
@@ -162,11 +162,11 @@ std::vector<Trial> sweep(const Ranges& ranges, std::size_t budget, const Evaluat
 
 std::vector<Trial> sample(const Ranges& ranges, std::size_t budget, std::uint64_t seed,
                           const Evaluate& evaluate) {
-  std::mt19937_64 random(seed);
+  Dice dice(seed);
   std::set<std::uint64_t> drawn;
   std::vector<Point> points;
   while (points.size() < std::min<std::uint64_t>(budget, ranges.points())) {
-    const std::uint64_t number = random() % ranges.points();
+    const std::uint64_t number = dice.below(ranges.points());
     if (drawn.insert(number).second) points.push_back(point_number(ranges, number));
   }
   return try_each(points, budget, evaluate);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+#include "search/dice.h"
 
 namespace rtlcc::search {
 namespace {
@@ -61,12 +61,12 @@ void AdaptiveOrder::advance(double speedup) {
 std::vector<Gain> cross_validate(const Matrix& matrix, const Rule& rule, std::size_t count,
                                  std::uint64_t seed) {
   if (matrix.rows.size() < 2) return {};
-  // Each row takes one of the places left, which gives the same halves with any standard library.
-  std::mt19937_64 random(seed);
+  // Each row takes one of the places left.
+  Dice dice(seed);
   std::array<Matrix, 2> folds = {Matrix{matrix.sequences}, Matrix{matrix.sequences}};
   const std::size_t half = matrix.rows.size() / 2;
   for (std::size_t i = 0; i < matrix.rows.size(); ++i) {
-    const bool is_first = random() % (matrix.rows.size() - i) < half - folds[0].rows.size();
+    const bool is_first = dice.below(matrix.rows.size() - i) < half - folds[0].rows.size();
     folds[is_first ? 0 : 1].rows.push_back(matrix.rows[i]);
   }
 

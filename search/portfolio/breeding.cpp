@@ -18,18 +18,12 @@ struct Individual {
 
 Sequence mutant(Breeder& breeder, Sequence genes) {
   for (std::size_t left = genes.size(); left > 0; --left) {
-    if (breeder.uniform() < kMutation) breeder.edit(genes);
+    if (breeder.chance(kMutation)) breeder.edit(genes);
   }
   return genes;
 }
 
 }  // namespace
-
-Sequence Breeder::random_sequence(std::size_t length) {
-  Sequence sequence(length);
-  for (PhaseIndex& phase : sequence) phase = random_phase();
-  return sequence;
-}
 
 Sequence Breeder::cross(const Sequence& head, const Sequence& tail) {
   const double fraction = uniform();
@@ -92,7 +86,7 @@ Sequence evolve_sequence(Space& space, std::span<const Sequence> known,
     living.resize(settings.population);
     while (living.size() < 2 * settings.population) {
       Sequence child = parent();
-      if (breeder.uniform() < kCrossover) child = breeder.cross(child, parent());
+      if (breeder.chance(kCrossover)) child = breeder.cross(child, parent());
       add(mutant(breeder, std::move(child)));
     }
   }

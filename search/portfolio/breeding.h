@@ -1,31 +1,21 @@
 // Random variation of sequences, and da Silva's genetic search for one program's best.
 #pragma once
 
-#include <random>
 #include <span>
 
+#include "search/dice.h"
 #include "search/space.h"
 
 namespace rtlcc::search {
 
-class Breeder {
+class Breeder : public PhaseDice {
  public:
-  Breeder(std::size_t phases, std::uint64_t seed) : phases_(phases), random_(seed) {}
+  using PhaseDice::PhaseDice;
 
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-  double uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }  // From 0, below 1.
-
-  Sequence random_sequence(std::size_t length);
   // The start of one and the end of the other, cut at the same fraction of their lengths.
   Sequence cross(const Sequence& head, const Sequence& tail);
   // Replaces, inserts, removes or moves one phase, or repeats a few neighbours elsewhere.
   void edit(Sequence& sequence);
-
- private:
-  PhaseIndex random_phase() { return static_cast<PhaseIndex>(below(phases_)); }
-
-  std::size_t phases_;
-  std::mt19937_64 random_;
 };
 
 struct GeneticSettings {  // The defaults are the paper's.

@@ -47,8 +47,7 @@ std::vector<std::string> other_levels(const std::string& start) {
 }
 
 TrainingSet empty_set(std::string_view letters, const std::string& start) {
-  TrainingSet set;
-  for (const char letter : letters) set.phases.emplace_back(1, letter);
+  TrainingSet set{.phases = phase_names(letters)};
   set.known = {written_out(start, letters)};
   for (const std::string& text : other_levels(start))
     set.known.push_back(written_out(text, letters));
@@ -72,7 +71,7 @@ class Corpus::Member {
   // A function's size is the same in every program, so for size `sources` keeps out repeats.
   void enrol(std::set<std::string>& sources, std::vector<Trainee>& trainees) {
     for (const sim::FunctionId id : select_functions(roots_, {})) {
-      const rtl::Function& body = root(id);
+      const rtl::Function& body = body_of(roots_, id);
       if (body.insns().size() > settings_.largest) continue;
       if (settings_.metric == sim::Metric::Bytes && !sources.insert(source_hash(body)).second)
         continue;
@@ -97,10 +96,6 @@ class Corpus::Member {
   }
 
  private:
-  const rtl::Function& root(sim::FunctionId id) const {
-    return roots_[id.module].functions[id.function].body;
-  }
-
   Trial try_sequence(const std::string& sequence) const {
     Plan plan = tuner_->base().plan;
     plan.fallback.sequence = sequence;
@@ -121,11 +116,11 @@ class Corpus::Member {
   }
 
   Cost cost_of(const rtl::Function& code, const sim::FunctionProfile& profile) const {
-    return static_cast<Cost>(sim::cost_of(settings_.metric, code, profile));
+    return cost_by(settings_.metric, code, profile);
   }
 
   Trainee::Opened open(sim::FunctionId id, Purpose purpose) {
-    Problem problem{root(id), settings_.start.options, settings_.letters};
+    Problem problem{body_of(roots_, id), settings_.start.options, settings_.letters};
     problem.verify = settings_.verify;
     if (settings_.metric == sim::Metric::Bytes) {
       problem.cost = [this](const rtl::Function& instance, const Provenance&) {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "search/statistics.h"
+#include "search/csv.h"
 
 namespace rtlcc::search {
 

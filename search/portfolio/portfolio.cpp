@@ -6,7 +6,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "search/portfolio/toml_reader.h"
+#include "search/toml_reader.h"
 
 namespace rtlcc::search {
 namespace {

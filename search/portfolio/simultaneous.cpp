@@ -6,7 +6,6 @@
 #include "search/portfolio/simultaneous.h"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,10 +31,7 @@ std::vector<Label> label(const Graph& graph) {
   std::vector<State> by_cost;
   for (const State state : graph.states()) {
     by_cost.push_back(state);
-    for (std::size_t phase = 0; phase < graph.letters.size(); ++phase) {
-      if (const State next = graph.successor(state, phase); next != state)
-        sources[next].push_back(state);
-    }
+    graph.for_each_edge(state, [&](std::size_t, State next) { sources[next].push_back(state); });
   }
   std::ranges::sort(by_cost, {}, [&](State state) { return graph.nodes[state].cost; });
   std::vector<Label> labels(graph.nodes.size());
@@ -117,9 +113,7 @@ class Searcher {
   }
 
   void enter(Move move) {
-    const XXH128_hash_t hash =
-        XXH3_128bits(move.states.data(), std::span(move.states).size_bytes());
-    if (!visited_.insert({hash.low64, hash.high64}).second) return;
+    if (!visited_.insert(rtl::hash_bytes(std::as_bytes(std::span(move.states)))).second) return;
     Frame& frame = stack_.emplace_back(Frame{move.phase, std::move(move.states)});
     if (move.cost < best_ - kRounding) {
       best_ = move.cost;

@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <sstream>
 
+#include "search/graph_export.h"
 #include "search/neighbourhood.h"
 #include "search/plan.h"
 #include "search/statistics.h"

@@ -1,5 +1,4 @@
-// What the readers of portfolios and of compiler descriptions share. It is slow to compile, so no
-// other header includes it.
+// What the readers of TOML files share. It is slow to compile, so no other header includes it.
 #pragma once
 
 #include <fmt/core.h>
@@ -11,19 +10,22 @@
 
 namespace rtlcc::search {
 
+inline toml::table parse_toml(std::string_view text, std::string_view path) {
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    throw InputError(
+        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+}
+
 // Every complaint is an InputError that names the file and the line.
 class TomlReader {
  public:
   // `kind` is what the file should be, as in "portfolio".
   TomlReader(std::string_view text, std::string_view path, std::string_view kind,
              std::int64_t version)
-      : path_(path) {
-    try {
-      top_ = toml::parse(text, path);
-    } catch (const toml::parse_error& error) {
-      throw InputError(
-          fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-    }
+      : path_(path), top_(parse_toml(text, path)) {
     const auto given = top_["version"].value_exact<std::int64_t>();
     if (!given) fail(top_, fmt::format("this is not a {}: it has no version number", kind));
     if (*given != version) {
@@ -44,13 +46,17 @@ class TomlReader {
     return *of.get(key);
   }
 
-  // A table that may have these keys and no others.
-  const toml::table& table(const toml::node& node,
-                           std::initializer_list<std::string_view> keys) const {
-    for (const auto& [key, value] : table(node)) {
+  void allow_keys(const toml::table& of, const std::vector<std::string_view>& keys) const {
+    for (const auto& [key, value] : of) {
       if (std::ranges::count(keys, key.str()) == 0)
         fail(value, fmt::format("unknown key '{}'", key.str()));
     }
+  }
+
+  // A table that may have these keys and no others.
+  const toml::table& table(const toml::node& node,
+                           const std::vector<std::string_view>& keys) const {
+    allow_keys(table(node), keys);
     return *node.as_table();
   }
 
