@@ -6,9 +6,7 @@
 #include <limits>
 
 #include "frontend/check/builtin_call.h"
-#include "frontend/check/idioms.h"
 #include "frontend/check/library.h"
-#include "frontend/check/mathematics.h"
 #include "frontend/tree/constant.h"
 
 namespace rtlcc::frontend {
@@ -279,29 +277,6 @@ std::string name_of(const Builtin& builtin, const Variant& variant) {
   return fmt::format("{}{}{}{}", kPrefix, builtin.stem, variant.suffix, builtin.tail);
 }
 
-Term copy_sign(Term x, Term y) {
-  Expression* setup = nullptr;
-  const Term magnitude = x.apply(Operator::Fabs).held(setup);
-  return y.apply(Operator::SignBit).choose(-magnitude, magnitude).after(setup);
-}
-
-// The library's function runs only when it has to set errno.
-Term square_root(Checker& checker, Expression call) {
-  Term x(checker, call.arguments->values[0]);
-  if (!checker.unit().options.math_errno) return x.apply(Operator::Sqrt);
-  Expression* setup = nullptr;
-  x = x.held(setup);
-  call.arguments->values[0] = x.expression();
-  const Term library(checker, checker.make(call));
-  return (x < x.real(0)).choose(library, x.apply(Operator::Sqrt)).after(setup);
-}
-
-Term absolute(Term x) {
-  Expression* setup = nullptr;
-  x = x.held(setup);
-  return x.is_negative().choose(-x, x).after(setup);
-}
-
 }  // namespace
 
 bool is_builtin_name(std::string_view name) {
@@ -327,34 +302,6 @@ Expression* expand_builtin(Checker& checker, std::string_view name,
     }
   }
   return nullptr;
-}
-
-Expression* expand_library_call(Checker& checker, const Expression& call) {
-  const LibraryFunction& function = *call.callee()->library;
-  const Types& types = checker.unit().types;
-  const std::span<Expression*> arguments = call.arguments->values;
-  if (arguments.empty() || !types.compatible(function.type, call.arguments->function))
-    return nullptr;
-  const std::string_view name = function.stem;
-  const Term first(checker, arguments[0]);
-  if (name == "alloca") {
-    return checker.make(
-        {.form = Form::Alloca, .at = call.at, .type = types.void_pointer(), .a = arguments[0]});
-  }
-  if (name == "abs" || name == "labs" || name == "llabs") return absolute(first).expression();
-  if (name == "fabs") return first.apply(Operator::Fabs).expression();
-  if (name == "copysign") return copy_sign(first, {checker, arguments[1]}).expression();
-  if (name == "sqrt" && call.type->size() <= 8) return square_root(checker, call).expression();
-  const auto text = literal_text(arguments[0]);
-  if (text && name == "strlen") {
-    return checker.integer(types.size_type(), static_cast<std::int64_t>(text->size()), call.at);
-  }
-  if (text && name == "nan") {
-    std::size_t length = 0;
-    return checker.real(
-        call.type, parse_real(fmt::format("nan({})", *text), call.type->size(), length), call.at);
-  }
-  return simplify_mathematics(checker, call);
 }
 
 Entity* runtime_function(TranslationUnit& unit, std::string_view symbol, const Type* type,

@@ -108,8 +108,7 @@ bool is_assumed_standard(std::string_view name, const Options& options) {
 bool may_call(std::string_view name, TranslationUnit& unit) {
   const Entity* declared = unit.names.intern(name)->linked;
   return is_assumed_standard(name, unit.options) &&
-         (declared == nullptr ||
-          (declared->library != nullptr && !declared->is_defined && !declared->has_asm_label));
+         (declared == nullptr || declared->is_library_function());
 }
 
 std::vector<std::string> library_function_names() {

@@ -16,8 +16,7 @@ bool is_effect(const Expression& e) {
 // Only shallow tests, or a long expression would take quadratic time.
 bool worth_folding(const Expression& e) {
   if (e.form == Form::AddressOf) {
-    const Expression* whole = e.a;
-    while (whole->form == Form::Member) whole = whole->a;
+    const Expression* whole = e.a->whole();
     return whole->form == Form::Dereference && whole->a->is_integer();
   }
   if (e.form < Form::Convert || e.form > Form::Or) return false;

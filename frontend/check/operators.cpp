@@ -21,8 +21,7 @@ bool needs_integers(Operator op) { return op >= Operator::Rem && op <= Operator:
 Expression* Checker::address_of(Expression* e, Location at) {
   if (!e->is_lvalue && !e->type->is_function()) diagnostics_.error(at, "'&' needs an lvalue");
   if (e->is_bit_field()) diagnostics_.error(at, "cannot take the address of a bit-field");
-  const Expression* whole = e;
-  while (whole->form == Form::Member) whole = whole->a;
+  const Expression* whole = e->whole();
   if (whole->form == Form::Entity) {
     if (whole->entity->is_register) {
       diagnostics_.error(at, "cannot take the address of the register variable '{}'",

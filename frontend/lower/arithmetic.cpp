@@ -67,11 +67,6 @@ std::string_view verb(Op op) {
   }
 }
 
-bool holds_all_of(const Type* outer, const Type* inner) {
-  if (inner->is_signed && !outer->is_signed) return false;
-  return inner->precision - inner->is_signed <= outer->precision - outer->is_signed;
-}
-
 // The value of a pair that is a positive constant; else 0.
 std::uint64_t positive_constant(const Value& v) {
   if (!v.low->is_const() || !v.high->is_const() || v.high->value < 0) return 0;
@@ -123,7 +118,7 @@ Value Arithmetic::convert_integer(Value v, const Type* from, const Type* to) {
                      by_sign || from->size() < 4 ? Op::SExt : Op::ZExt)};
   }
   const bool fills_operands = to->size() >= 4 && !to->has_odd_precision();
-  return fills_operands || holds_all_of(to, from) ? v : wrap(v, to, to->precision);
+  return fills_operands || preserves_value(from, to) ? v : wrap(v, to, to->precision);
 }
 
 Value Arithmetic::integer_to_real(const Value& v, const Type* from, const Type* to) {

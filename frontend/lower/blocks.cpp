@@ -1,6 +1,7 @@
 // Copies and clears aggregates: small ones in line, large ones through the C library.
 #include "frontend/lower/memory.h"
 #include "frontend/tree/layout.h"
+#include "rtl/bits.h"
 
 namespace rtlcc::frontend {
 
@@ -13,7 +14,7 @@ std::optional<std::vector<Leaf>> Memory::small_leaves(const Type* type) const {
   std::vector<Leaf> leaves(anatomy.leaves.begin(), anatomy.leaves.end());
   std::erase_if(leaves, [](const Leaf& leaf) { return leaf.type->is_array(); });
   for (const Leaf& leaf : leaves) accesses += is_pair(leaf.type, out_.word()) ? 2 : 1;
-  const std::int64_t words = align_up(type->size(), 4) / 4;
+  const std::int64_t words = rtl::round_up(type->size(), 4) / 4;
   if (!anatomy.is_plain() || accesses > words) return std::nullopt;
   return leaves;
 }

@@ -5,24 +5,21 @@
 #include "frontend/limits.h"
 #include "frontend/lower/function.h"
 #include "frontend/tree/layout.h"
+#include "rtl/bits.h"
 
 namespace rtlcc::frontend {
 namespace {
 
-bool is_library_function(const Entity& callee) {
-  return callee.library != nullptr && !callee.is_defined && !callee.has_asm_label;
-}
-
 std::uint32_t attributes_of(const Entity* callee) {
   if (callee == nullptr) return 0;
   return callee->attributes.flags |
-         (is_library_function(*callee) ? callee->library->attributes : 0);
+         (callee->is_library_function() ? callee->library->attributes : 0);
 }
 
 }  // namespace
 
 rtl::Flags FunctionLowering::call_flags(const Entity* callee, const rtl::CallPlan& plan) const {
-  const bool standard = callee != nullptr && is_library_function(*callee) &&
+  const bool standard = callee != nullptr && callee->is_library_function() &&
                         plan.arguments.size() == callee->library->type->parameters.size();
   const rtl::Flags library = standard ? rtl::kLibrary : 0;
   const std::uint32_t attributes = attributes_of(callee);
@@ -140,7 +137,7 @@ Place FunctionLowering::next_variable_argument(const Expression& e) {
   const bool indirect = placement.by_reference;
   const Type* pointer = types_.void_pointer();
   const int word = out_.word_bytes();
-  const std::int64_t size = indirect ? word : align_up(e.type->size(), word);
+  const std::int64_t size = indirect ? word : rtl::round_up(e.type->size(), word);
   const int align = std::max(placement.align, word);
 
   const Place list = memory_.anchored(place(*e.a));

@@ -51,7 +51,7 @@ void FunctionLowering::branch(const Expression& condition, bool when, Label to) 
   } else if (e.form == Form::Comma) {
     discard(*e.a);
     branch(*e.b, test.sense, to);
-  } else if (e.form == Form::AddressOf && e.a->form == Form::Entity && !is_weak(*e.a->entity)) {
+  } else if (e.form == Form::AddressOf && e.a->form == Form::Entity && !e.a->entity->is_weak()) {
     if (test.sense) out_.jump(to);
   } else {
     arithmetic_.branch(comparison(e, test.sense), to);

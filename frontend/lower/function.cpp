@@ -14,7 +14,7 @@ FunctionLowering::FunctionLowering(const Entity& function, TranslationUnit& unit
       types_(unit.types),
       symbols_(symbols),
       out_(unit.target, symbols.name(function)),
-      arithmetic_(out_, types_, unit.options.wrapv || function.attributes.has(Attributes::kWraps),
+      arithmetic_(out_, types_, signed_overflow_wraps(function, unit.options),
                   symbols.routine_relocation()),
       memory_(out_, arithmetic_, symbols, unit,
               unit.options.strict_aliasing && !function.attributes.has(Attributes::kAliasesFreely)),

@@ -3,7 +3,7 @@
 
 #include "frontend/limits.h"
 #include "frontend/lower/function.h"
-#include "frontend/tree/constant.h"
+#include "frontend/tree/image.h"
 
 namespace rtlcc::frontend {
 namespace {

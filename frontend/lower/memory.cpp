@@ -69,7 +69,7 @@ Place Memory::of_static(const Entity& entity) {
   place.base_align = storage_alignment(entity, out_.word_bytes());
   if (is_replaceable(entity, unit_.options))
     place.base_align = std::max(entity.type->align(), entity.attributes.align);
-  place.extent = is_weak(entity) ? 0 : storage_size(entity);
+  place.extent = entity.is_weak() ? 0 : storage_size(entity);
   place.object = symbols_.alias_object(entity);
   place.read_only = is_read_only(entity) && !entity.is_aliased;
   return place;

@@ -67,7 +67,7 @@ class ModuleLowering {
     } else if (entity.role == Entity::Role::Object && entity.is_defined) {
       module.variables.push_back(variable(entity, linkage));
     } else if (entity.owner == nullptr &&
-               (is_weak(entity) || linkage.visibility != rtl::Visibility::Default)) {
+               (entity.is_weak() || linkage.visibility != rtl::Visibility::Default)) {
       module.declarations.push_back({name, linkage, ""});
     }
   }
@@ -75,7 +75,7 @@ class ModuleLowering {
   rtl::Binding binding_of(const Entity& entity) const {
     const Attributes& attributes = entity.attributes;
     if (entity.linkage != Entity::Linkage::External) return rtl::Binding::Local;
-    if (is_weak(entity)) return rtl::Binding::Weak;
+    if (entity.is_weak()) return rtl::Binding::Weak;
     const bool tentative = entity.role == Entity::Role::Object && entity.is_defined &&
                            !entity.is_initialized && !entity.is_thread_local &&
                            !entity.is_aliased && attributes.section.empty();
@@ -88,11 +88,8 @@ class ModuleLowering {
     rtl::Linkage linkage{.binding = binding_of(entity),
                          .section = std::string(entity.attributes.section),
                          .keep = must_keep(entity)};
-    if (linkage.binding != rtl::Binding::Local) {
-      const bool defined = entity.is_defined && !is_inline_only(entity);
-      linkage.visibility = entity.attributes.visibility.value_or(
-          defined ? options_.visibility : rtl::Visibility::Default);
-    }
+    if (linkage.binding != rtl::Binding::Local)
+      linkage.visibility = visibility_of(entity, options_);
     linkage.align = entity.role == Entity::Role::Object
                         ? storage_alignment(entity, rtl::bytes_of(unit_.target.machine().word))
                         : std::max(entity.attributes.align, 1);
@@ -106,7 +103,7 @@ class ModuleLowering {
       return rtl::Inlining::Never;
     }
     if (function.attributes.has(Attributes::kAlwaysInline)) return rtl::Inlining::Always;
-    if (function.is_inline && !is_weak(function)) return rtl::Inlining::Hinted;
+    if (function.is_inline && !function.is_weak()) return rtl::Inlining::Hinted;
     return is_replaceable(function, options_) ? rtl::Inlining::Never : rtl::Inlining::Default;
   }
 

@@ -21,8 +21,11 @@ bool is_inline_only(const Entity& function) {
          function.linkage == Entity::Linkage::External;
 }
 
-bool is_weak(const Entity& entity) {
-  return entity.attributes.has(Attributes::kWeak | Attributes::kWeakReference);
+bool is_defined_here(const Entity& entity) { return entity.is_defined && !is_inline_only(entity); }
+
+rtl::Visibility visibility_of(const Entity& entity, const Options& options) {
+  return entity.attributes.visibility.value_or(is_defined_here(entity) ? options.visibility
+                                                                       : rtl::Visibility::Default);
 }
 
 bool is_read_only(const Entity& object) {
@@ -43,7 +46,7 @@ int storage_alignment(const Entity& object, int word_bytes) {
   const int align = std::max(object.type->align(), object.attributes.align);
   const bool ours =
       !object.is_static || (object.is_defined && !object.is_string && !object.is_aliased &&
-                            object.attributes.section.empty() && !is_weak(object) &&
+                            object.attributes.section.empty() && !object.is_weak() &&
                             (object.is_initialized || object.linkage != Entity::Linkage::External));
   return ours && object.type->is_aggregate() && object.type->size() >= word_bytes
              ? std::max(align, word_bytes)
@@ -76,7 +79,7 @@ rtl::Relocation Symbols::routine_relocation() const {
 rtl::Relocation Symbols::relocation(const Entity& entity) const {
   using rtl::Relocation;
   const Options& options = unit_.options;
-  const bool defined = entity.is_defined && !is_inline_only(entity);
+  const bool defined = is_defined_here(entity);
   if (entity.is_thread_local) {
     if (options.position != Position::Shared)
       return defined ? Relocation::TlsLocalExec : Relocation::TlsInitialExec;
@@ -85,22 +88,21 @@ rtl::Relocation Symbols::relocation(const Entity& entity) const {
   }
   if (options.position == Position::Fixed) return Relocation::Absolute;
   if (entity.linkage != Entity::Linkage::External) return Relocation::PcRelative;
-  const rtl::Visibility visibility = entity.attributes.visibility.value_or(
-      defined ? options.visibility : rtl::Visibility::Default);
+  const rtl::Visibility visibility = visibility_of(entity, options);
   const bool hidden =
       visibility == rtl::Visibility::Hidden || visibility == rtl::Visibility::Internal;
   const bool here =
-      defined ? hidden || options.position == Position::Executable : hidden && !is_weak(entity);
+      defined ? hidden || options.position == Position::Executable : hidden && !entity.is_weak();
   return here ? Relocation::PcRelative : Relocation::Got;
 }
 
 rtl::Expr Symbols::address(const Entity& entity) {
   const Entity& real = resolved(entity);
-  return rtl::symbol(unit_.target.machine().word, name(real), relocation(real), is_weak(real));
+  return rtl::symbol(unit_.target.machine().word, name(real), relocation(real), real.is_weak());
 }
 
 std::uint32_t Symbols::alias_object(const Entity& object) {
-  return object.is_aliased || is_weak(object) ? 0 : stable_hash(name(object));
+  return object.is_aliased || object.is_weak() ? 0 : stable_hash(name(object));
 }
 
 void Symbols::require(const Entity& entity) {

@@ -37,7 +37,9 @@ class Symbols {
 
 // Whether a function's body is only offered for inlining, and makes no symbol.
 bool is_inline_only(const Entity& function);
-bool is_weak(const Entity& entity);
+
+bool is_defined_here(const Entity& entity);
+rtl::Visibility visibility_of(const Entity& entity, const Options& options);
 bool is_read_only(const Entity& object);
 std::int64_t storage_size(const Entity& object);
 

@@ -87,8 +87,7 @@ bool wraps_alike(const Reference& a, const Subscript& x, const Reference& b, con
 }
 
 bool has_other_names(const Entity& object) {
-  return object.is_aliased || object.has_asm_label ||
-         object.attributes.has(Attributes::kWeak | Attributes::kWeakReference);
+  return object.is_aliased || object.has_asm_label || object.is_weak();
 }
 
 bool no_pointer_reaches(const Entity& object) {

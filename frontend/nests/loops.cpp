@@ -340,15 +340,6 @@ FunctionLoops find_loops(const Entity& function, TranslationUnit& unit) {
   return std::move(finder.found);
 }
 
-bool signed_overflow_wraps(const Entity& function, const Options& options) {
-  return options.wrapv || function.attributes.has(Attributes::kWraps);
-}
-
-bool preserves_value(const Type* from, const Type* to) {
-  if (from->is_signed == to->is_signed) return to->precision >= from->precision;
-  return to->is_signed && to->precision > from->precision;
-}
-
 bool is_decay(const Expression& e) {
   return e.form == Form::AddressOf && e.a->type->is_array() &&
          e.type->base->unqualified == e.a->type->base->unqualified;

@@ -44,8 +44,6 @@ struct FunctionLoops {
 
 FunctionLoops find_loops(const Entity& function, TranslationUnit& unit);
 
-bool signed_overflow_wraps(const Entity& function, const Options& options);
-bool preserves_value(const Type* from, const Type* to);  // Of two integer types.
 bool is_decay(const Expression& e);  // An array, as a pointer to its first element.
 
 }  // namespace rtlcc::frontend

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/limits.h"
-#include "frontend/tree/constant.h"
+#include "frontend/tree/image.h"
 
 namespace rtlcc::frontend {
 namespace {

@@ -1,7 +1,7 @@
 // Declarations and function definitions.
 #include "frontend/parse/initializers.h"
 #include "frontend/parse/parser.h"
-#include "frontend/tree/constant.h"
+#include "frontend/tree/image.h"
 
 namespace rtlcc::frontend {
 

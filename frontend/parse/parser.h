@@ -120,6 +120,8 @@ class Parser : private Cursor {
   void check_alignas(const Specifiers& specifiers, const Type* type, Location at) const;
   void forbid_alignas(const Specifiers& specifiers, std::string_view what, Location at) const;
   bool qualifier(Qualifiers& qualifiers);
+
+  // tags.cpp
   Tag* tag_specifier(Kind kind, Attributes& attributes);
   const Type* record_specifier();
   void member_declaration(std::vector<Member>& members);

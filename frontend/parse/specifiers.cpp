@@ -1,9 +1,6 @@
-// Declaration specifiers, with the definitions of structs, unions and enums.
-#include <bit>
-#include <unordered_set>
+// Declaration specifiers.
 
 #include "frontend/parse/parser.h"
-#include "frontend/tree/layout.h"
 
 namespace rtlcc::frontend {
 namespace {
@@ -47,23 +44,6 @@ class BasicType {
   std::array<int, static_cast<int>(Tok::Unsigned) - static_cast<int>(Tok::Void) + 1> counts_{};
   int total_ = 0;
 };
-
-// Adds the names of the members, and of those within anonymous ones; returns one seen twice.
-const Member* find_duplicate(const Tag& tag, std::unordered_set<const Name*>& seen) {
-  for (const Member& member : tag.members) {
-    if (member.name != nullptr && !seen.insert(member.name).second) return &member;
-    if (member.name != nullptr || member.is_bit_field) continue;
-    if (const Member* inner = find_duplicate(*member.type->tag, seen)) return inner;
-  }
-  return nullptr;
-}
-
-// The bits that a type needs to hold a constant, not counting a sign.
-int magnitude_bits(const Expression& constant) {
-  const bool negative = constant.type->is_signed && constant.integer < 0;
-  return static_cast<int>(
-      std::bit_width(static_cast<std::uint64_t>(negative ? ~constant.integer : constant.integer)));
-}
 
 }  // namespace
 
@@ -206,169 +186,6 @@ void Parser::forbid_alignas(const Specifiers& specifiers, std::string_view what,
                             Location at) const {
   if (specifiers.strictest_alignas)
     diagnostics_.error(at, "'_Alignas' cannot be applied to {}", what);
-}
-
-// What follows `struct`, `union` or `enum`, up to any brace. An enum's kind is Kind::UInt.
-Tag* Parser::tag_specifier(Kind kind, Attributes& found) {
-  take();
-  attributes(found);
-  const Location where = here();
-  Name* name = at(Tok::LeftBrace) ? nullptr : expect(Tok::Identifier).name;
-  const bool defines = at(Tok::LeftBrace);
-  Tag* tag = name != nullptr ? name->tag : nullptr;
-  if (tag == nullptr || ((defines || at(Tok::Semicolon)) && !scopes_.declares_tag_here(name))) {
-    tag = types_.new_tag(kind, name);
-    if (name != nullptr) scopes_.bind_tag(name, tag);
-  } else if (tag->is_enum ? kind != Kind::UInt : kind != tag->type->kind) {
-    diagnostics_.error(where, "'{}' is already the tag of '{}'", name->text, to_string(tag->type));
-  } else if (defines && (tag->complete || tag->being_defined)) {
-    diagnostics_.error(where, "redefinition of '{}'", to_string(tag->type));
-  }
-  tag->being_defined |= defines;
-  return tag;
-}
-
-// (struct | union) attributes [identifier] [{ member-declaration* } attributes]
-const Type* Parser::record_specifier() {
-  const Location where = here();
-  Attributes found;
-  Tag* tag = tag_specifier(at(Tok::Struct) ? Kind::Struct : Kind::Union, found);
-  if (!accept(Tok::LeftBrace)) return tag->type;
-  std::vector<Member> members;
-  while (!at(Tok::RightBrace)) member_declaration(members);
-  const int pack = pragmas_.at(take().at).pack;
-  attributes(found);
-
-  tag->members = unit_.arena.copy(members);
-  tag->may_alias = found.has(Attributes::kMayAlias);
-  tag->transparent = found.has(Attributes::kTransparentUnion);
-  check_members(*tag);
-  const LayoutRules rules{found.has(Attributes::kPacked), found.align, pack,
-                          unit_.target.machine().unnamed_bit_fields_align,
-                          types_.max_object_size()};
-  if (!lay_out(*tag, rules, unit_.arena))
-    diagnostics_.error(where, "'{}' is too large", to_string(tag->type));
-  limit_nesting(tag->depth, where);
-  return tag->type;
-}
-
-// member-declaration: specifiers [member-declarator (, member-declarator)*] ; | static-assertion
-void Parser::member_declaration(std::vector<Member>& members) {
-  if (accept(Tok::Semicolon) || accept(Tok::Extension)) return;
-  if (at(Tok::StaticAssert)) return static_assertion();
-  const Location start = here();
-  const bool names_typedef = at(Tok::Identifier);
-  const Specifiers common = specifiers(false);
-  if (here() == start) expected("a member's type");
-  if (accept(Tok::Semicolon)) {
-    if (common.type->is_record() && common.type->tag->name == nullptr && !names_typedef) {
-      check_alignas(common, common.type, start);
-      members.push_back({.type = common.type, .at = start, .align = common.attributes.align});
-    }
-    return;
-  }
-  do {
-    members.push_back(member_declarator(common));
-  } while (accept(Tok::Comma));
-  if (!at(Tok::RightBrace)) expect(Tok::Semicolon);
-}
-
-// member-declarator: declarator | [declarator] : constant attributes
-Member Parser::member_declarator(const Specifiers& specifiers) {
-  Declarator d = at(Tok::Colon)
-                     ? Declarator{nullptr, here(), specifiers.type, specifiers.attributes}
-                     : declarator(specifiers, Naming::Required);
-  Member member{.name = d.name, .type = d.type, .at = d.at, .is_bit_field = accept(Tok::Colon)};
-  if (d.type->dynamic_size != nullptr) {
-    diagnostics_.unsupported(d.at, "variable-length arrays within structs and unions");
-  }
-  if (!d.type->is_complete() && !d.type->is_array()) {
-    diagnostics_.error(d.at, "a member cannot have the {} type '{}'",
-                       d.type->is_function() ? "function" : "incomplete", to_string(d.type));
-  }
-  if (member.is_bit_field) {
-    forbid_alignas(specifiers, "a bit-field", d.at);
-    const std::int64_t width = check_.integer_constant(conditional(), "the width of a bit-field");
-    attributes(d.attributes);
-    if (!d.type->is_integer()) diagnostics_.error(d.at, "a bit-field must have an integer type");
-    if (width < (d.name != nullptr ? 1 : 0) || width > d.type->precision) {
-      diagnostics_.error(d.at, "invalid width {} for a bit-field of type '{}'", width,
-                         to_string(d.type));
-    }
-    member.width = static_cast<int>(width);
-  }
-  member.align = d.attributes.align;
-  member.packed = d.attributes.has(Attributes::kPacked);
-  return member;
-}
-
-void Parser::check_members(const Tag& tag) const {
-  for (const Member& member : tag.members) {
-    if (member.type->is_complete()) continue;
-    if (&member != &tag.members.back() || tag.members.size() == 1 ||
-        tag.type->kind == Kind::Union) {
-      diagnostics_.error(member.at, "a flexible array must end a struct that has other members");
-    }
-  }
-  std::unordered_set<const Name*> seen;
-  if (const Member* twice = find_duplicate(tag, seen)) {
-    diagnostics_.error(twice->at, "duplicate member '{}'", twice->name->text);
-  }
-}
-
-// enumerator: identifier attributes [= constant]
-Entity* Parser::enumerator(const Entity* before) {
-  const Token& name = expect(Tok::Identifier);
-  Attributes ignored;
-  attributes(ignored);
-  Expression* value = check_.integer(types_[Kind::Int], 0, name.at);
-  if (accept(Tok::Assign)) {
-    value = conditional();
-    check_.integer_constant(value, "an enumerator's value");
-  } else if (before != nullptr) {
-    const Expression* last = before->constant;
-    value = check_.integer(last->type,
-                           static_cast<std::int64_t>(static_cast<std::uint64_t>(last->integer) + 1),
-                           name.at);
-    if (last->type->is_signed ? value->integer < last->integer : value->integer == 0) {
-      diagnostics_.error(name.at, "the value of '{}' overflows", name.name->text);
-    }
-  }
-  if (magnitude_bits(*value) < types_[Kind::Int]->precision)
-    value = check_.convert(value, types_[Kind::Int]);
-  Entity* entity = unit_.arena.make(Entity{
-      .role = Entity::Role::Enumerator, .at = name.at, .name = name.name, .constant = value});
-  scopes_.bind(name.name, entity, name.at);
-  return entity;
-}
-
-// enum attributes [identifier] [{ enumerator (, enumerator)* [,] } attributes]
-const Type* Parser::enum_specifier() {
-  Attributes found;
-  Tag* tag = tag_specifier(Kind::UInt, found);
-  if (!accept(Tok::LeftBrace)) return tag->type;
-  std::vector<Entity*> enumerators;
-  bool is_signed = false;
-  int bits = 0;
-  do {
-    enumerators.push_back(enumerator(enumerators.empty() ? nullptr : enumerators.back()));
-    const Expression& value = *enumerators.back()->constant;
-    is_signed |= value.type->is_signed && value.integer < 0;
-    bits = std::max(bits, magnitude_bits(value));
-  } while (accept(Tok::Comma) && !at(Tok::RightBrace));
-  const Location end = expect(Tok::RightBrace).at;
-  attributes(found);
-
-  int bytes = found.has(Attributes::kPacked) || unit_.options.short_enums ? 1 : 4;
-  if (found.mode_bytes != 0) bytes = found.mode_bytes;
-  while (8 * bytes < bits + static_cast<int>(is_signed)) bytes *= 2;
-  if (bytes > 8) diagnostics_.error(end, "no integer type holds all the values of this enum");
-  Types::complete_enum(*tag, *types_.integer(bytes, is_signed));
-  for (Entity* entity : enumerators) {
-    if (entity->constant->type->kind != Kind::Int)
-      entity->constant = check_.convert(entity->constant, tag->type);
-  }
-  return tag->type;
 }
 
 }  // namespace rtlcc::frontend

@@ -1,4 +1,4 @@
-// Constant expressions: arithmetic as the target does it, addresses, and static initial values.
+// Constant expressions: arithmetic as the target does it, and addresses.
 #pragma once
 
 #include "frontend/tree/tree.h"
@@ -24,11 +24,6 @@ std::optional<bool> truth_of(const Expression& e, const TranslationUnit& unit);
 // The scalar at `offset` in a static object, if it can never be another.
 std::optional<Constant> read_constant(const Entity& object, std::int64_t offset, const Type* type,
                                       const Options& options);
-
-// The bytes of an object with these initializers. If one is not constant, the result is null and
-// `culprit` is that expression.
-const Image* make_image(const Type* type, std::span<const Initializer> initializers,
-                        TranslationUnit& unit, const Expression*& culprit);
 
 // Whether the dynamic or static linker may put another definition in place of this one.
 bool is_replaceable(const Entity& entity, const Options& options);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/lex/token.h"
+#include "rtl/bits.h"
 
 namespace rtlcc::frontend {
 namespace {
@@ -75,14 +76,14 @@ int member_alignment(const Member& member, const LayoutRules& rules) {
 // The first bit of a member, given the first that is free.
 std::int64_t first_bit_of(const Member& member, std::int64_t free, const LayoutRules& rules) {
   const std::int64_t align_bits = std::int64_t{8} * member_alignment(member, rules);
-  if (!member.is_bit_field || member.width == 0) return align_up(free, align_bits);
+  if (!member.is_bit_field || member.width == 0) return rtl::round_up(free, align_bits);
   if (member.align != 0) {
-    free = align_up(free, std::min(align_bits, std::int64_t{8} * member.align));
+    free = rtl::round_up(free, std::min(align_bits, std::int64_t{8} * member.align));
   }
   if (rules.packed || member.packed || rules.pack != 0) return free;
   const std::int64_t unit = std::int64_t{8} * member.type->align();
   const bool straddles = free % unit + member.width > 8 * member.type->size();
-  return straddles ? align_up(free, unit) : free;
+  return straddles ? rtl::round_up(free, unit) : free;
 }
 
 // A run of bit-fields owns the padding after it, up to the next member.
@@ -141,7 +142,7 @@ bool lay_out(Tag& tag, const LayoutRules& rules, Arena& arena) {
     inherit_from(member.type, tag);
   }
   tag.align = std::max(tag.align, rules.align);
-  tag.size = align_up(align_up(bits, 8) / 8, tag.align);
+  tag.size = rtl::round_up(rtl::round_up(bits, 8) / 8, tag.align);
   form_runs(tag);
   number_fields(tag);
 

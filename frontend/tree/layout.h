@@ -23,10 +23,6 @@ Anatomy anatomy_of(const Type* type, std::vector<Leaf>& storage);
 // Empty if there is none.
 std::vector<const Member*> find_member(const Tag& tag, const Name* name);
 
-constexpr std::int64_t align_up(std::int64_t value, std::int64_t align) {
-  return (value + align - 1) / align * align;
-}
-
 // A hash that is the same in every run (FNV-1a), for names that end up in the RTL.
 constexpr std::uint32_t stable_hash(std::string_view text, std::uint32_t seed = 2166136261U) {
   for (const char c : text) seed = (seed ^ static_cast<unsigned char>(c)) * 16777619U;

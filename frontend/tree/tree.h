@@ -102,7 +102,14 @@ struct Entity {
   Entity* owner = nullptr;       // A label's function, or what an alias names.
 
   std::string_view spelling() const { return name != nullptr ? name->text : symbol; }
+  bool is_weak() const { return attributes.has(Attributes::kWeak | Attributes::kWeakReference); }
+  // The program has made nothing else of the library's function of this name.
+  bool is_library_function() const { return library != nullptr && !is_defined && !has_asm_label; }
 };
+
+inline bool signed_overflow_wraps(const Entity& function, const Options& options) {
+  return options.wrapv || function.attributes.has(Attributes::kWraps);
+}
 
 // clang-format off
 enum class Operator : std::uint8_t {
@@ -179,6 +186,9 @@ struct Expression {
   bool is_literal() const { return form == Form::Integer || form == Form::Real; }
   bool is_string() const { return form == Form::Entity && entity->is_string; }
   bool is_bit_field() const { return form == Form::Member && member->is_bit_field; }
+  // The expression less all the members that it selects: `a` of `a.b.c`.
+  const Expression* whole() const { return form == Form::Member ? a->whole() : this; }
+
   // The function that a Call names directly, or null.
   Entity* callee() const {
     const bool direct = a->form == Form::AddressOf && a->a->form == Form::Entity;

@@ -133,6 +133,12 @@ struct Type {
   std::int64_t wrap(std::uint64_t value) const;
 };
 
+// Whether converting between two integer types keeps every value.
+inline bool preserves_value(const Type* from, const Type* to) {
+  return (to->is_signed || !from->is_signed) &&
+         from->precision - from->is_signed <= to->precision - to->is_signed;
+}
+
 // Makes the types of one translation unit.
 class Types {
  public:
