@@ -24,12 +24,14 @@ struct Linkage {
 
 enum class Inlining : std::uint8_t { Default, Hinted, Always, Never };
 
+inline constexpr int kDefaultPriority = 65535;  // Of a constructor or destructor; also the last.
+
 struct Definition {
   Function body;
   Linkage linkage;
   Inlining inlining = Inlining::Default;
   bool inline_only = false;  // A C99 inline definition: calls may use it, but it is not emitted.
-  std::optional<int> constructor;  // The priority; 65535 if none was given.
+  std::optional<int> constructor;  // The priority.
   std::optional<int> destructor;
   Origin origin;
 

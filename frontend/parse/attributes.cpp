@@ -5,6 +5,7 @@
 
 #include "frontend/limits.h"
 #include "frontend/parse/parser.h"
+#include "rtl/module.h"
 
 namespace rtlcc::frontend {
 namespace {
@@ -44,8 +45,6 @@ constexpr std::string_view kRefused[] = {
     "target_clones", "copy", "symver", "noinit", "persistent", "patchable_function_entry",
     "zero_call_used_regs", "stack_protect", "cmse_nonsecure_call", "cmse_nonsecure_entry"};
 // clang-format on
-
-constexpr int kDefaultPriority = 65535;
 
 bool lists(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -112,7 +111,7 @@ void Parser::attribute(Attributes& result) {
     if (name == "aligned") {
       result.merge({.align = unit_.target.machine().stack_align});
     } else if (name == "constructor" || name == "destructor") {
-      (name == "constructor" ? result.constructor : result.destructor) = kDefaultPriority;
+      (name == "constructor" ? result.constructor : result.destructor) = rtl::kDefaultPriority;
     } else if (name != "weakref") {
       diagnostics_.error(where, "the attribute '{}' needs an argument", name);
     }
@@ -157,8 +156,8 @@ void Parser::attribute_with_arguments(std::string_view name, Location at, Attrib
     } while (accept(Tok::Comma));
   } else {
     const std::int64_t priority = check_.integer_constant(conditional(), "a priority");
-    if (priority < 0 || priority > kDefaultPriority)
-      diagnostics_.error(at, "a priority must be from 0 to {}", kDefaultPriority);
+    if (priority < 0 || priority > rtl::kDefaultPriority)
+      diagnostics_.error(at, "a priority must be from 0 to {}", rtl::kDefaultPriority);
     (name == "constructor" ? result.constructor : result.destructor) = static_cast<int>(priority);
   }
 }

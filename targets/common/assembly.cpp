@@ -17,10 +17,9 @@ namespace {
 // Enters a function in the list of those that run before or after main.
 void write_hook(std::string_view array, std::optional<int> priority, const Function& fn,
                 std::string& out) {
-  constexpr int kNoPriority = 65535;
   if (!priority) return;
   const int bytes = bytes_of(fn.target().machine().word);
-  const std::string suffix = *priority == kNoPriority ? "" : fmt::format(".{:05}", *priority);
+  const std::string suffix = *priority == kDefaultPriority ? "" : fmt::format(".{:05}", *priority);
   out += fmt::format("\t.section .{0}{1},\"aw\",%{0}\n\t.balign {2}\n\t.{2}byte {3}\n", array,
                      suffix, bytes, symbol_text(fn.name()));
 }
