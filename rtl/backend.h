@@ -87,10 +87,6 @@ class Backend {
   // Appends the instructions of a macro that hides a use of the flags. False for any other RTL.
   virtual bool split(Expr /*rtl*/, std::vector<Expr>& /*out*/) const { return false; }
 
-  // Given a condition on the flags from comparing a register with zero: the same test on the flags
-  // that an instruction sets while it computes `value` into that register. Null if there is none.
-  virtual Expr test_of_result(Expr /*condition*/, Expr /*value*/) const { return nullptr; }
-
   // One instruction that does the work of several neighbours, or null. These are the forms that
   // depend on the numbers of their registers, which phases therefore never see: transfers of
   // several registers, and a return that is part of one.

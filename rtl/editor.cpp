@@ -204,7 +204,7 @@ void Editor::set_fallthrough(Label block, Label to) {
 bool Editor::try_reverse(Label block, Label taken, Label fallthrough) {
   Insn exit = drafts_.empty() ? fn_.insn(fn_.block(block).back()) : drafts_[block].exit;
   if (exit.rtl->op != Op::Branch || !is_condition(exit.rtl->left()->op)) return false;
-  exit.rtl = branch(reversed(exit.rtl->left()));
+  exit.rtl = with_operand(exit.rtl, 0, reversed(exit.rtl->left()));
   if (!target().legal(exit.rtl)) return false;
   exit.origin.tag ^= 1;
   set_exit(block, exit, {&taken, 1}, fallthrough);

@@ -151,6 +151,7 @@ inline constexpr Flags kLibrary = 4;    // Call: of the C library's function of 
 inline constexpr Flags kHelper = 8;     // Call: introduced by the compiler, not in the source.
 inline constexpr Flags kInput = 1;      // AsmOperand.
 inline constexpr Flags kOutput = 2;     // AsmOperand.
+inline constexpr Flags kPaired = 1;     // Branch: phase s chose it with its Target::pair.
 inline constexpr Flags kWeak = 8;       // Symbol: may be null. The low bits are its Relocation.
 
 enum class Relocation : std::uint8_t {

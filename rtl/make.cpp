@@ -93,7 +93,9 @@ Expr when(Expr condition, Expr effect) { return make(Op::If, Mode::Void, {condit
 
 Expr jump() { return make(Op::Jump, Mode::Void, {}); }
 
-Expr branch(Expr condition) { return make(Op::Branch, Mode::Void, {condition}); }
+Expr branch(Expr condition, Flags flags) {
+  return make(Op::Branch, Mode::Void, {condition}, flags);
+}
 
 Expr return_with(std::span<const Expr> registers) {
   return intern(Op::Return, Mode::Void, 0, 0, registers);

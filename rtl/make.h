@@ -33,7 +33,7 @@ Expr parallel(std::span<const Expr> effects);  // Of one effect, that effect; of
 Expr parallel(std::initializer_list<Expr> effects);
 Expr when(Expr condition, Expr effect);
 Expr jump();
-Expr branch(Expr condition);
+Expr branch(Expr condition, Flags flags = 0);
 Expr return_with(std::span<const Expr> registers);
 
 // `e` with other operands.

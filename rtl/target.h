@@ -51,6 +51,12 @@ struct Constraint {
   Expr b;
 };
 
+// An instruction that also sets the flags, as ARM's `subs` does, and a branch that tests them.
+struct FlagPair {
+  Expr setter;
+  Expr branch;
+};
+
 class Target {
  public:
   explicit Target(Machine machine);
@@ -69,6 +75,9 @@ class Target {
   // Emits an illegal effect as legal RTLs, or returns false to let Expansion move its operands
   // into registers. Every operator on registers must be legal or expanded here.
   virtual bool expand(Expr effect, Expansion& out) const = 0;
+
+  // What can replace `earlier` and a `branch` that follows it, to save the branch's comparison.
+  virtual std::optional<FlagPair> pair(Expr /*earlier*/, Expr /*branch*/) const { return {}; }
 
   virtual CallPlan plan_call(const Signature& signature) const = 0;
 

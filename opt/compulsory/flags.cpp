@@ -1,6 +1,7 @@
 // Brings the flags into the open by splitting macros, then removes the comparisons whose result an
-// earlier instruction has left in the flags, or could.
+// earlier comparison has left there.
 #include "opt/compulsory/finishing.h"
+#include "opt/support/pairing.h"
 #include "rtl/cfg.h"
 #include "rtl/walk.h"
 
@@ -21,7 +22,7 @@ class CompareRemover {
     for (const InsnId id : fn_.block(block).insns()) {
       const Expr rtl = fn_.rtl(id);
       if (rtl->op != Op::Set || rtl->source()->op != Op::Compare) continue;
-      if (repeats(block, id) || merge_upward(block, id)) edit_.erase(id);
+      if (repeats(block, id)) edit_.erase(id);
     }
   }
 
@@ -53,75 +54,26 @@ class CompareRemover {
     return false;
   }
 
-  bool merge_upward(Label block, InsnId id) {
-    const Expr compare = fn_.rtl(id);
-    if (is_float(compare->source()->left()->mode)) return false;
-    for (std::uint32_t at = id; at > fn_.block(block).first && id - at < kWindow;) {
-      const InsnId earlier(--at);
-      const Expr rtl = fn_.rtl(earlier);
-      if (changes_flags(rtl) || facts(rtl).reads(flags_)) return false;
-      if (changes_operands(rtl, compare)) return merge_with_definition(block, earlier, id);
-      const bool related = rtl->sets_register() && !rtl->has(kHasMem) &&
-                           rtl->source()->mentions == compare->source()->mentions;
-      if (related && edit_.try_replace(earlier, parallel({compare, rtl}))) return true;
-    }
-    return false;
-  }
-
-  // `r = x; compare(r, 0)`, and the count that stops below zero: `r = a - 1; compare(r, -1)`.
-  bool merge_with_definition(Label block, InsnId definition, InsnId id) {
-    const Expr rtl = fn_.rtl(definition);
-    const Expr compared = fn_.rtl(id)->source();
-    if (!rtl->sets_register() || rtl->has(kHasMem) || rtl->destination() != compared->left())
-      return false;
-    const Expr value = rtl->source();
-    const auto setting = [&](Expr a, std::int64_t b) {
-      return parallel({set(flags_, binary(Op::Compare, a, constant(a->mode, b))), rtl});
-    };
-    if (compared->right()->is_const(0)) {
-      return replace_setter(block, definition, setting(value, 0), id, [&](Expr condition) {
-        return value->is_reg() ? condition
-                               : edit_.target().backend().test_of_result(condition, value);
-      });
-    }
-    if (!compared->right()->is_const(-1) || value->op != Op::Add || !value->right()->is_const(-1))
-      return false;
-    return replace_setter(
-        block, definition, setting(value->left(), 1), id, [&](Expr condition) -> Expr {
-          if (condition->op != Op::Eq && condition->op != Op::Ne) return nullptr;
-          return binary(condition->op == Op::Eq ? Op::LtU : Op::GeU, flags_, condition->right());
-        });
-  }
-
-  // Lets `setter` stand for the comparison at `id`, if `adapt` can change all conditions to suit.
-  template <class Adapt>
-  bool replace_setter(Label block, InsnId at, Expr setter, InsnId id, Adapt&& adapt) {
-    if (!edit_.target().legal(setter)) return false;
-    std::vector<std::pair<InsnId, Expr>> users;
-    for (InsnId user = id.next(); user < fn_.block(block).stop; user = user.next()) {
-      const Expr rtl = fn_.rtl(user);
-      if (facts(rtl).reads(flags_)) {
-        const Expr condition =
-            rtl->op == Op::If || rtl->op == Op::Branch ? adapt(rtl->left()) : nullptr;
-        if (!condition) return false;
-        users.emplace_back(user, with_operand(rtl, 0, condition));
-      }
-      if (changes_flags(rtl)) break;
-    }
-    edit_.replace(at, setter);
-    for (const auto& [user, rtl] : users) edit_.replace(user, rtl);
-    return true;
-  }
-
   Editor& edit_;
   const Function& fn_;
   Expr flags_;
 };
 
+void write_out_pair(Editor& edit, Label block) {
+  const Function& fn = edit.function();
+  if (fn.control(block) != Op::Branch) return;
+  const InsnId exit = fn.block(block).back();
+  const auto pairing = fn.rtl(exit)->flags & kPaired ? find_pairing(fn, block) : std::nullopt;
+  if (!pairing) return;
+  edit.replace(pairing->partner, pairing->rtls.setter);
+  edit.replace(exit, pairing->rtls.branch);
+}
+
 }  // namespace
 
 void split_macros(Editor& edit, const Options&) {
   const Function& fn = edit.function();
+  for (const Label block : fn.labels()) write_out_pair(edit, block);
   std::vector<Expr> parts;
   for (const InsnId id : fn.insn_ids()) {
     const Expr rtl = fn.rtl(id);

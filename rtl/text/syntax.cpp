@@ -129,7 +129,9 @@ std::span<const FlagName> flag_names(Op op) {
   static constexpr FlagName kOfOperand[] = {{kInput, "input"}, {kOutput, "output"}};
   static constexpr FlagName kOfSymbol[] = {{kWeak, "weak"}};
   static constexpr FlagName kOfSwitch[] = {{kRelativeTable, "relative"}};
+  static constexpr FlagName kOfBranch[] = {{kPaired, "paired"}};
   switch (op) {
+    case Op::Branch: return kOfBranch;
     case Op::Switch: return kOfSwitch;
     case Op::Mem: return kOfMemory;
     case Op::Asm:

@@ -24,6 +24,17 @@ Expr setting_flags(Expr effect) { return parallel({compare(effect->source(), num
 
 bool is_equality(Op op) { return op == Op::Eq || op == Op::Ne; }
 
+// Given a condition on the flags from comparing a register with zero: the same test on the flags
+// that an instruction sets while it computes `value` into that register. Null if there is none.
+Expr test_of_result(Expr condition, Expr value) {
+  const Op op = condition->op;
+  if (is_equality(op) || !condition->left()->is_reg()) return condition;
+  // Without overflow, V is clear, as it is after a comparison with zero.
+  const bool arithmetic = value->op == Op::Add || value->op == Op::Sub || value->op == Op::Neg;
+  if (arithmetic && value->flags & kNoOverflow && op <= Op::Ge) return condition;
+  return op == Op::Lt || op == Op::Ge ? on_sign(op) : nullptr;
+}
+
 // After vcmp, "less" clears the carry, and "unordered" sets both carry and overflow.
 Op float_code(Op op) {
   switch (op) {
@@ -142,7 +153,7 @@ class Splitter {
     Comparison c{condition->op, condition->left(), condition->right()};
     if (!c.a->is_reg() && c.b->is_reg()) c = {swapped(c.op), c.b, c.a};
     if (is_float(c.a->mode)) return add(compare(c.a, c.b)) ? on_flags(float_code(c.op)) : nullptr;
-    // Against zero, the comparison may later come free with the instruction before it.
+    // Against zero, the comparison may come free with the instruction before it.
     const std::optional<Comparison> other = neighbour(c);
     if (other && other->b->is_const(0)) c = *other;
     if (c.b->is_const(0) && c.op == Op::GtU) c.op = Op::Ne;
@@ -293,20 +304,37 @@ void macro_constraints(const InstructionSet& isa, Expr rtl, std::vector<Constrai
   }
 }
 
+std::optional<FlagPair> pair_with_branch(const InstructionSet& isa, Expr earlier, Expr exit) {
+  std::vector<Expr> parts;
+  if (!earlier->sets_register() || earlier->has(kHasMem) || !split_macro(isa, exit, parts))
+    return {};
+  const Expr a = parts.front()->source()->left();
+  const Expr b = parts.front()->source()->right();
+  const Expr code = parts.back()->left();
+  const Expr value = earlier->source();
+  const auto pair = [&](Expr comparison, Expr condition) -> std::optional<FlagPair> {
+    const Expr setter = parallel({comparison, earlier});
+    if (!condition || !isa.select(setter)) return {};
+    return FlagPair{setter, branch(condition)};
+  };
+  if (is_float(a->mode)) return {};
+  // `r = a - b` beside a comparison of a with b.
+  if (!mentions(exit, earlier->destination())) return pair(parts.front(), code);
+  if (earlier->destination() != a) return {};
+  if (b->is_const(0))
+    return pair(compare(value, b), value->is_reg() ? code : test_of_result(code, value));
+  // A count that stops below zero borrows.
+  if (!b->is_const(-1) || value->op != Op::Add || !value->right()->is_const(-1) ||
+      !is_equality(code->op))
+    return {};
+  return pair(compare(value->left(), number(1)), on_flags(code->op == Op::Eq ? Op::LtU : Op::GeU));
+}
+
 bool tests_flags(Expr condition) {
   if (!is_condition(condition->op) || !condition->right()->is_const(0)) return false;
   const Expr tested = condition->left();
   if (tested->op != Op::Builtin) return tested->is_reg() && tested->mode == Mode::Flags;
   return tested->name() == "sign" && (condition->op == Op::Lt || condition->op == Op::Ge);
-}
-
-Expr test_of_result(Expr condition, Expr value) {
-  const Op op = condition->op;
-  if (is_equality(op) || !condition->left()->is_reg()) return condition;
-  // Without overflow, V is clear, as it is after a comparison with zero.
-  const bool arithmetic = value->op == Op::Add || value->op == Op::Sub || value->op == Op::Neg;
-  if (arithmetic && value->flags & kNoOverflow && op <= Op::Ge) return condition;
-  return op == Op::Lt || op == Op::Ge ? on_sign(op) : nullptr;
 }
 
 }  // namespace rtlcc::targets::arm

@@ -10,9 +10,12 @@ namespace rtlcc::targets::arm {
 bool split_macro(const InstructionSet& isa, rtl::Expr rtl, std::vector<rtl::Expr>& out);
 void macro_constraints(const InstructionSet& isa, rtl::Expr rtl, std::vector<rtl::Constraint>& out);
 
+// See Target::pair.
+std::optional<rtl::FlagPair> pair_with_branch(const InstructionSet& isa, rtl::Expr earlier,
+                                              rtl::Expr exit);
+
 // A condition on the flags is ARM's condition code of the same name. Lt and Ge of Builtin "sign"
 // are mi and pl.
 bool tests_flags(rtl::Expr condition);
-rtl::Expr test_of_result(rtl::Expr condition, rtl::Expr value);  // See Backend.
 
 }  // namespace rtlcc::targets::arm

@@ -118,6 +118,10 @@ class Arm final : public Target, public ElfBackend {
     }
   }
 
+  std::optional<FlagPair> pair(Expr earlier, Expr branch) const override {
+    return pair_with_branch(isa_, earlier, branch);
+  }
+
   const Backend& backend() const override { return *this; }
   const Features& features() const override { return features_; }
   Frame plan_frame(const FrameRequest& request) const override {
@@ -126,9 +130,6 @@ class Arm final : public Target, public ElfBackend {
   bool split(Expr rtl, std::vector<Expr>& out) const override {
     return cost(rtl)->instructions > 1 && !rtl->has(kPinned) && !isa_.select(rtl) &&
            split_macro(isa_, rtl, out);
-  }
-  Expr test_of_result(Expr condition, Expr value) const override {
-    return arm::test_of_result(condition, value);
   }
   Expr fuse(std::span<const Expr> rtls) const override {
     return fuse_transfers(rtls, isa_.thumb());
