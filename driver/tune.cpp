@@ -86,6 +86,8 @@ search::TuneSettings settings_for(const Request& request, const CommonOptions& c
                                 .timed_rounds = request.shared.timed_rounds(common),
                                 .verify = common.compile.verify,
                                 .functions = request.shared.functions};
+  // Registers that are spread out leave the scheduler free to hide latencies.
+  if (settings.never_slower) settings.letters = search::letters_in("m", settings.letters);
   if (request.length > 0) settings.search.parameters.length = request.length;
   if (settings.timed_rounds > 0) settings.search.candidates = kTimedPlans;
   return settings;

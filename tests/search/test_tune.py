@@ -55,6 +55,12 @@ void spread(unsigned a, unsigned b, int n) {
 }
 int main(int count, char** words) { return spread(count, 9, 200), result == 0; }
 """
+# Unrolled, this is quicker only if its copies do not share registers.
+BLEND = """
+unsigned a[64], b[64], c[64];
+void blend(void) { for (int i = 0; i < 64; i++) c[i] = (a[i] * 7 + b[i]) * 3 + a[i]; }
+int main(void) { return blend(), c[5]; }
+"""
 FILES = ["a/part.c", "b/part.c", "main.c"]
 
 
@@ -101,6 +107,14 @@ class Tune(searching.SearchTest):
         self.tune(*tuning)
         tuned = self.report("run", "-fplan=plan.toml", "products.c")
         self.assertLessEqual(tuned["instructions"], start["instructions"])
+        self.assertLessEqual(tuned["cycles"], start["cycles"])
+
+    def test_remapping_rescues_a_gain_that_would_be_slower(self) -> None:
+        self.write("blend.c", BLEND)
+        start = self.report("run", "-O2", "-fno-inline", "blend.c")
+        self.tune("--budget=200", "--function=blend", "-fno-inline", "blend.c")
+        tuned = self.report("run", "-fplan=plan.toml", "blend.c")
+        self.assertLess(tuned["instructions"], 0.72 * start["instructions"])  # 0.76 without m.
         self.assertLessEqual(tuned["cycles"], start["cycles"])
 
     def test_static_functions_are_told_apart_and_changes_noticed(self) -> None:
