@@ -169,6 +169,16 @@ void LoopBody::add_before(std::span<const Expr> rtls) {
   for (const Expr rtl : rtls) edit.append(preheader(), {rtl, origin});
 }
 
+// A latch that belongs to an inner loop runs many times, so its back edge gets a block.
+void LoopBody::add_last(const Insn& insn) {
+  if (!last_block_.valid()) {
+    const Label latch = loop.latches[0];
+    const bool repeats = fn.loops().depth(latch) > loop.depth;
+    last_block_ = repeats ? edit.split_edge(latch, loop.header) : latch;
+  }
+  edit.append(last_block_, insn);
+}
+
 void for_each_loop(Editor& edit, bool (*wanted)(const Function&, const Loop&),
                    const std::function<bool(LoopBody&)>& transform) {
   const Function& fn = edit.function();

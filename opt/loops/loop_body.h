@@ -39,6 +39,8 @@ class LoopBody {
   std::optional<std::vector<Expr>> expand_before(Expr effect);
   Label preheader();  // Made on first use.
   void add_before(std::span<const Expr> rtls);
+  // Runs once, as the last thing in each iteration that goes on. The loop must have one latch.
+  void add_last(const Insn& insn);
 
   Editor& edit;
   const Function& fn;
@@ -58,6 +60,7 @@ class LoopBody {
   Label above_side_effects_;  // The last block that dominates them all.
   InsnId first_side_effect_;  // In that block, if it has one.
   Label preheader_;
+  Label last_block_;
 };
 
 // Runs `transform` on the loops, inner ones first, round after round until it returns false for

@@ -82,6 +82,7 @@ class Kernel:
         count = rng.choice([1, 2, 3, 5, 12])
         self.scalars = [Variable(f"v{i}", rng.choice([*self.palette, "u32"])) for i in range(count)]
         self.counters: list[str] = []  # Expressions between -45 and 45.
+        self.ends: list[str] = []  # The label at the end of each of their loops' bodies.
         self.recent: list[str] = []  # Integer expressions worth repeating.
         self.serial = 0
 
@@ -206,7 +207,8 @@ class Kernel:
             )
             return f"switch ((i8){self.integer(1)} % 10) {{\n{arms}\n}}"
         if kind < 0.25 and self.counters:
-            jump = self.pick("break", "continue", "continue", "goto done")
+            outward = f"goto {self.rng.choice(self.ends)}"
+            jump = self.pick("break", "continue", "continue", "goto done", outward)
             return f"if ({self.condition(0)}) {jump};"
         if kind > 0.88 and self.counters:
             scalar = self.rng.choice(self.scalars)
@@ -227,10 +229,14 @@ class Kernel:
         head, counter, tail = self.loop_form(f"i{self.serial}")
         outer = self.recent
         self.counters.append(counter)
+        self.ends.append(f"end{self.serial}")
         body = self.block(depth)
+        # The exit of a loop that comes last can be the outer loop's back edge.
+        if len(self.counters) < 3 and self.rng.random() < 0.25:
+            body += "\n" + self.loop(max(depth - 1, 0))
         self.counters.pop()
         self.recent = outer
-        return f"{head} {{\n{body}\n}}{tail}"
+        return f"{head} {{\n{body}\n{self.ends.pop()}:;\n}}{tail}"
 
     def loop_form(self, i: str) -> tuple[str, str, str]:
         """The text before the body, the counter as a small int, and the text after the body."""
@@ -257,6 +263,7 @@ class Kernel:
             (f"for (u32 {i} = -m; {i} != n; ++{i})", f"(i32){i}", ""),
             (f"for (u8 {i} = 250; {i} != n; ++{i})", f"(i8){i}", ""),
             (f"{{ {of} {i} = {low}; do", small, f" while (({i} += {step}) {up} {high}); }}"),
+            (f"{{ i32 {i} = {low} - 1; while (++{i} < {high})", i, " }"),
             (f"for ({walk})", f"(i32)({i} - {pointer.name})", ""),
             *[
                 (

@@ -13,7 +13,7 @@ PROGRAMS = sorted((trials.ROOT / "tests/programs").glob("*.c"))
 class Programs(DirectoryTest):
     def test_at_each_level_and_under_random_orders(self) -> None:
         self.assertGreater(len(PROGRAMS), 10)
-        plan = Plan(orders=1, both_modes=True, levels=(["-O0"], ["-O1"], ["-O2"]))
+        plan = Plan(orders=1, both_modes=True, levels=(["-O0"], ["-O1"], ["-O2"], ["-Os"]))
         for source in PROGRAMS:
             with self.subTest(source.name):
                 self.assertFalse(examine_file(ARM, source, plan).faults)

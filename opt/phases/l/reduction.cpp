@@ -214,7 +214,7 @@ class Reduction {
       if (family.cost == 0) {
         body_.edit.insert_after(anchor.id, increments[i]);
       } else {
-        body_.edit.append(body_.loop.latches[0], {increments[i], fn_.insn(anchor.id).origin});
+        body_.add_last({increments[i], fn_.insn(anchor.id).origin});
       }
     }
     erase_spare(after);
