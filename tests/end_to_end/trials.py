@@ -164,7 +164,9 @@ def subject_from(tools: Tools, source: Path) -> Subject:
 def reference_output(tools: Tools, source: Path, flags: Flags, cpu_seconds: int) -> bytes | None:
     with tempfile.TemporaryDirectory(prefix="rtlcc-trial-") as scratch:
         binary = Path(scratch) / "reference"
-        if tools.link(["-O0", "-w", "-pipe", *flags, source], binary).returncode != 0:
+        # Without -frounding-math, gcc 12 folds 0.0 - (double)i to -(double)i, and 0 gives -0.0.
+        options = ["-O0", "-w", "-pipe", "-frounding-math", *flags]
+        if tools.link([*options, source], binary).returncode != 0:
             return None
         done = tools.run(binary, cpu_seconds)
         return done.stdout if done.returncode == 0 else None
