@@ -3,6 +3,7 @@
 #include "rtl/expansion.h"
 
 #include <algorithm>
+
 #include "rtl/walk.h"
 
 namespace rtlcc::rtl {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "rtl/target.h"
 
 namespace rtlcc::rtl {

@@ -1,7 +1,6 @@
 // See search/judge.h.
 #include "search/judge.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace rtlcc::search {
@@ -19,18 +18,17 @@ Judge::Judge(const Tuner& tuner, sim::FunctionId id, const TuneSettings& setting
 Cost Judge::cost(const rtl::Function& instance, const opt::Options& options) {
   const rtl::Function code = finished(instance, options, settings_.metric);
   if (!estimator_) return cost_by(settings_.metric, code, {});
-  std::optional<Cost> raised = losing_guess(code);
-  if (!raised) {
-    const sim::FunctionProfile profile = estimator_->estimate(code);
-    const Cost exact = cost_by(settings_.metric, code, profile);
-    if (exact < best_) raised = penalty_if_slower(instance, options, profile);
-    if (!raised) {
-      best_ = std::min(best_, exact);
-      return exact;
-    }
-  }
-  was_exact_ = false;
-  return *raised;
+  const auto inexact = [&](Cost raised) {
+    was_exact_ = false;
+    return raised;
+  };
+  if (const auto guess = losing_guess(code)) return inexact(*guess);
+  const sim::FunctionProfile profile = estimator_->estimate(code);
+  const Cost exact = cost_by(settings_.metric, code, profile);
+  if (exact >= best_) return exact;
+  if (const auto penalty = penalty_if_slower(instance, options, profile)) return inexact(*penalty);
+  best_ = exact;
+  return exact;
 }
 
 std::optional<Cost> Judge::losing_guess(const rtl::Function& code) const {

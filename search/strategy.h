@@ -65,7 +65,6 @@ class Search : public PhaseDice {
 
  private:
   Space& space_;
-
   std::size_t budget_ = 0;
   std::unordered_set<std::uint32_t> evaluated_;
   std::vector<Evaluation> history_;

@@ -33,14 +33,12 @@ class Term {
   Term apply(Operator op, Term b) const { return with(checker_->binary(op, e_, b.e_, e_->at)); }
 
   Term operator-() const { return with(checker_->unary(Operator::Neg, e_, e_->at)); }
-
   Term operator&&(Term b) const { return with(checker_->logical(Form::And, e_, b.e_, e_->at)); }
   Term operator||(Term b) const { return with(checker_->logical(Form::Or, e_, b.e_, e_->at)); }
   Term operator+(Term b) const { return apply(Operator::Add, b); }
   Term operator-(Term b) const { return apply(Operator::Sub, b); }
   Term operator*(Term b) const { return apply(Operator::Mul, b); }
   Term operator&(Term b) const { return apply(Operator::And, b); }
-
   Term operator^(Term b) const { return apply(Operator::Xor, b); }
   Term operator<(Term b) const { return apply(Operator::Lt, b); }
   Term operator>(Term b) const { return apply(Operator::Gt, b); }
@@ -48,7 +46,6 @@ class Term {
   Term operator>=(Term b) const { return apply(Operator::Ge, b); }
   Term operator!=(Term b) const { return apply(Operator::Ne, b); }
   Term operator>>(int count) const { return apply(Operator::Shr, number(count)); }
-
   Term is_negative() const { return type()->is_signed ? *this < number(0) : number(0); }
 
  private:

@@ -39,7 +39,6 @@ Expr threadable_condition(const Function& fn, Label block, Goal goal) {
   const std::uint32_t most_copied = goal == Goal::Speed ? 4 : 0;
   if (fn.control(block) != Op::Branch || fn.block(block).size() > most_copied + 1) return nullptr;
   const Cfg& cfg = fn.cfg();
-
   if (cfg.predecessors(block).size() < 2 || cfg.has_retreating_edge(block)) return nullptr;
   Expr condition = fn.condition(block);
   for (const InsnId id : fn.block(block).insns().reversed()) {

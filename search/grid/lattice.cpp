@@ -6,6 +6,7 @@
 #include <queue>
 #include <set>
 #include <utility>
+
 #include "search/dice.h"
 
 namespace rtlcc::search::grid {

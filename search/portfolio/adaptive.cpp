@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "search/dice.h"
 
 namespace rtlcc::search {

@@ -90,7 +90,6 @@ bool Operands::accepts(char operand_class, Expr e) const {
     case 'p': return e->is_reg() && e->value == kSp;
     case 'f': return e->is_reg() && is_float(e->mode) && e->value >= kF0;
     case 'R': return is_source(e);
-
     case 'X': return e->mode == Mode::I64 && is_source(e);
     case 'L': return e->mode == Mode::I32 && is_low_part(e);
     case 'u': return is_low_part(e) || (e->op == Op::FConst && e->value == 0);

@@ -46,7 +46,6 @@ class Numbering {
   };
 
   void find_changed_registers();
-
   void bound_counter(Label header, const Merge& start);
   void name_live_registers(Label block);
   bool enter(Label block);
